@@ -1,0 +1,31 @@
+package dev.filbert;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An argument that a {@link Program} declares.
+ *
+ * @param defaultValue what the program is given when an optional argument is left out
+ */
+public record Parameter(
+    String name, Type type, String description, boolean required, @Nullable Object defaultValue) {
+
+  /** The JSON type of an argument. Command-line text is converted to it. */
+  public enum Type {
+    STRING,
+    INTEGER,
+    NUMBER,
+    BOOLEAN,
+    ARRAY,
+    OBJECT
+  }
+
+  public static Parameter required(String name, Type type, String description) {
+    return new Parameter(name, type, description, true, null);
+  }
+
+  public static Parameter optional(
+      String name, Type type, String description, @Nullable Object defaultValue) {
+    return new Parameter(name, type, description, false, defaultValue);
+  }
+}

@@ -1,0 +1,14 @@
+package dev.filbert;
+
+import java.io.Serializable;
+
+/**
+ * Assigns keys to partitions, the same way in every JVM. Datasets whose partitioners are {@code
+ * equals} are joined without a shuffle, so a record makes a good one.
+ */
+public interface Partitioner<K> extends Serializable {
+  int partitions();
+
+  /** A number from 0 up to but not including {@link #partitions}. */
+  int partitionOf(K key);
+}

@@ -1,0 +1,43 @@
+package dev.filbert;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.Serializable;
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.List;
+
+/** Records from outside, for {@link Run#read}. */
+@FunctionalInterface
+public interface Source<T> extends Serializable {
+  /**
+   * Cuts the input into partitions. It is called once, on the submitter, by the first action, and
+   * may block.
+   *
+   * @param partitions how many the caller would like
+   */
+  List<? extends Split<T>> split(int partitions) throws Exception;
+
+  /** One partition of a source. It is sent to an executor, and must read the same every time. */
+  @FunctionalInterface
+  interface Split<T> extends Serializable {
+    /** Starts reading, on a task's thread. */
+    Records<T> open() throws Exception;
+
+    /** The files that it reads, so that a job cannot overwrite its own input. */
+    default List<Path> files() {
+      return List.of();
+    }
+  }
+
+  /** The records of an open split. Filbert closes it, however the attempt ends. */
+  interface Records<T> extends Iterator<T>, Closeable {
+    /** The bytes read so far, for the attempt's metrics. */
+    default long bytesRead() {
+      return 0;
+    }
+
+    @Override
+    default void close() throws IOException {}
+  }
+}

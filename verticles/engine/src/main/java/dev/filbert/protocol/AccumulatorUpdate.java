@@ -1,0 +1,8 @@
+package dev.filbert.protocol;
+
+/**
+ * What one complete pass over a partition added to one accumulator.
+ *
+ * @param origin the node whose function added it; for a stage's terminal, {@code ~stage}
+ */
+public record AccumulatorUpdate(int accumulator, int origin, int partition, byte[] value) {}

@@ -1,0 +1,31 @@
+package dev.filbert.protocol;
+
+/**
+ * What one attempt cost. Records and bytes read include those of shuffles and caches.
+ *
+ * @param startMillis when it got its thread, by the executor's clock
+ * @param runNanos all its time on that thread
+ */
+public record AttemptMetrics(
+    String host,
+    long startMillis,
+    long decodeNanos,
+    long runNanos,
+    long cpuNanos,
+    long gcNanos,
+    long resultEncodeNanos,
+    long resultBytes,
+    long recordsRead,
+    long bytesRead,
+    long shuffleBytesRead,
+    long fetchWaitNanos,
+    long shuffleBytesWritten,
+    long shuffleWriteNanos,
+    long spilledBytes,
+    long peakMemoryBytes) {
+
+  /** For an attempt that never ran, or whose report was lost with its executor. */
+  public static AttemptMetrics none(String host) {
+    return new AttemptMetrics(host, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+  }
+}

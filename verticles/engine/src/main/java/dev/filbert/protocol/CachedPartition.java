@@ -1,0 +1,11 @@
+package dev.filbert.protocol;
+
+import dev.filbert.id.RunId;
+
+/**
+ * A persisted partition.
+ *
+ * @param basis stands for the versions of the shuffles that it was computed from, so a partition
+ *     from before a rollback is never mistaken for a current one
+ */
+public record CachedPartition(RunId run, int node, int partition, long basis) {}

@@ -1,0 +1,52 @@
+package dev.filbert.protocol;
+
+import dev.filbert.id.AttemptId;
+import dev.filbert.id.RunId;
+import dev.filbert.id.StageId;
+import dev.filbert.shuffle.MapStatus;
+import dev.filbert.transport.Message;
+import java.util.List;
+import java.util.Map;
+
+/** What an executor tells the scheduler. */
+public sealed interface FromExecutor extends Message {
+  /**
+   * Opens a session. The executor has killed the attempts of earlier sessions and forgotten their
+   * plans, but keeps their runs' data until it is told to drop it.
+   */
+  record RegisterExecutor(
+      ExecutorInfo executor,
+      List<RunId> runs,
+      List<HeldOutput> outputs,
+      List<CachedPartition> cached)
+      implements FromExecutor {}
+
+  /** A map output that an executor still has, with the basis of the launch that made it. */
+  record HeldOutput(StageId stage, int partition, long basis, MapStatus status) {}
+
+  /** The attempt has a thread. One that is killed while it waits for a core never sends this. */
+  record Running(AttemptId attempt) implements FromExecutor {}
+
+  /** The one terminal report of a launch. */
+  record Ended(AttemptId attempt, Outcome outcome, AttemptMetrics metrics)
+      implements FromExecutor {}
+
+  record CacheChanged(CachedPartition partition, boolean held) implements FromExecutor {}
+
+  /**
+   * Sent every heartbeat interval.
+   *
+   * @param stuckCores cores held by attempts, of any session, that ignore their kill
+   */
+  record Heartbeat(List<AttemptProgress> running, int stuckCores, ExecutorMetrics metrics)
+      implements FromExecutor {}
+
+  /** A running attempt, with what it has added to numeric accumulators so far, by name. */
+  record AttemptProgress(AttemptId attempt, long recordsRead, Map<String, Number> accumulators) {}
+
+  /** The executor takes no more attempts, and finishes those that it has. */
+  record Draining() implements FromExecutor {}
+
+  /** The executor's last message. Unless it is {@code orderly}, it counts as a crash. */
+  record Leaving(String reason, boolean orderly) implements FromExecutor {}
+}

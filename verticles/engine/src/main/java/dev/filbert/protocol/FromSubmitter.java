@@ -1,0 +1,76 @@
+package dev.filbert.protocol;
+
+import dev.filbert.StorageLevel;
+import dev.filbert.id.Address;
+import dev.filbert.id.AttemptId;
+import dev.filbert.id.JobId;
+import dev.filbert.id.RunId;
+import dev.filbert.id.StageId;
+import dev.filbert.transport.Message;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a submitter tells the scheduler. Each session starts afresh: the submitter opens its runs
+ * again, with their plans and the missing partitions of their unfinished jobs.
+ */
+public sealed interface FromSubmitter extends Message {
+  /** Opens a session; the scheduler answers with a {@link ToSubmitter.ClusterState}. */
+  record RegisterSubmitter(Address blockServer) implements FromSubmitter {}
+
+  /**
+   * Precedes a run's other messages.
+   *
+   * @param attempt how many earlier sessions the run was open in
+   * @param versions the last {@link ToSubmitter.ShuffleVersion} of each shuffle
+   */
+  record OpenRun(
+      RunId run, int attempt, @Nullable String pool, RunCode code, Map<Integer, Long> versions)
+      implements FromSubmitter {}
+
+  record AddPlan(RunId run, List<PlanNode> nodes, List<StagePlan> stages)
+      implements FromSubmitter {}
+
+  /** Persists a node or, without a level, drops its cached partitions. */
+  record Persist(RunId run, int node, @Nullable StorageLevel level) implements FromSubmitter {}
+
+  /** Frees nodes and stages that no job needs and that the program can no longer reach. */
+  record Release(RunId run, List<Integer> nodes, List<Integer> stages) implements FromSubmitter {}
+
+  /**
+   * Starts a job.
+   *
+   * @param partitions the result stage's partitions to compute, in the order to start them
+   * @param allowed how many of those, from the first, may start: see {@link Allow}
+   */
+  record SubmitJob(JobId job, int stage, int[] partitions, int allowed) implements FromSubmitter {}
+
+  /** Raises the number of a job's partitions that may start. Streams pace their job with it. */
+  record Allow(JobId job, int allowed) implements FromSubmitter {}
+
+  /**
+   * Answers a {@link ToSubmitter.Deliver}: the submitter holds it, unless {@code lost} says why
+   * not.
+   */
+  record Confirm(AttemptId attempt, @Nullable String lost) implements FromSubmitter {}
+
+  /**
+   * The job has ended, whether it succeeded, failed at the submitter or was cancelled. The
+   * scheduler keeps a job, even a fully confirmed one, until this or its own {@link
+   * ToSubmitter.JobFailed}.
+   */
+  record EndJob(JobId job, String reason, boolean interrupt) implements FromSubmitter {}
+
+  /** Kills one attempt, named by its id as text. */
+  record KillAttempt(long request, RunId run, String attempt, String reason, boolean interrupt)
+      implements FromSubmitter {}
+
+  record KillStageAttempts(long request, StageId stage, String reason, boolean interrupt)
+      implements FromSubmitter {}
+
+  record CancelStage(long request, StageId stage, String reason, boolean interrupt)
+      implements FromSubmitter {}
+
+  record CloseRun(RunId run) implements FromSubmitter {}
+}

@@ -1,0 +1,68 @@
+package dev.filbert.protocol;
+
+import dev.filbert.StorageLevel;
+import dev.filbert.id.Address;
+import dev.filbert.id.AttemptId;
+import dev.filbert.id.Epoch;
+import dev.filbert.id.RunId;
+import dev.filbert.id.StageId;
+import dev.filbert.transport.Message;
+import java.util.List;
+import java.util.Map;
+
+/** What the scheduler tells an executor. */
+public sealed interface ToExecutor extends Message {
+  /** Accepts a registration, with the settings that hold throughout the cluster. */
+  record Registered(long frameSize, long heartbeatMillis) implements ToExecutor {}
+
+  /** Precedes, in each session, the first plan or launch of a run. */
+  record PrepareRun(RunId run, RunCode code) implements ToExecutor {}
+
+  /** Precedes a launch, with all of the run's plan that this session has not carried yet. */
+  record ExtendPlan(RunId run, List<PlanNode> nodes, List<StagePlan> stages)
+      implements ToExecutor {}
+
+  /**
+   * Starts an attempt, or queues it behind the executor's others while every core is busy.
+   *
+   * @param number how many attempts at this task came before
+   * @param cachedElsewhere persisted partitions that it needs and that another executor holds
+   */
+  record Launch(
+      AttemptId attempt,
+      StageId stage,
+      int partition,
+      int number,
+      StageInputs inputs,
+      List<CacheLocation> cachedElsewhere)
+      implements ToExecutor {}
+
+  /**
+   * What the attempts of a stage read.
+   *
+   * @param epochs by shuffle; one that only a fully cached node reads may be absent
+   * @param persisted the stage's persisted nodes
+   * @param basis stands for the versions of all shuffles that the stage's nodes read
+   */
+  record StageInputs(
+      Map<Integer, Epoch> epochs, Map<Integer, PersistedNode> persisted, long basis) {}
+
+  /** How a node is persisted, and the basis of its {@link CachedPartition}s. */
+  record PersistedNode(StorageLevel level, long basis) {}
+
+  record CacheLocation(int node, int partition, Address blockServer) {}
+
+  record Kill(AttemptId attempt, String reason, boolean interrupt) implements ToExecutor {}
+
+  /** Frees what an attempt that does not count left behind: its map output or stored result. */
+  record DropOutput(RunId run, AttemptId attempt) implements ToExecutor {}
+
+  /** Frees a node's cached partitions. */
+  record DropCached(RunId run, int node) implements ToExecutor {}
+
+  /** Frees nodes and stages, with their cached partitions, broadcast values and map outputs. */
+  record DropPlan(RunId run, List<Integer> nodes, List<Integer> stages) implements ToExecutor {}
+
+  /** Frees all that the executor holds for a run. */
+  record DropRun(RunId run) implements ToExecutor {}
+}

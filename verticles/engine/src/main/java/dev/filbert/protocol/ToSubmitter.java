@@ -1,0 +1,116 @@
+package dev.filbert.protocol;
+
+import dev.filbert.id.AttemptId;
+import dev.filbert.id.ExecutorId;
+import dev.filbert.id.JobId;
+import dev.filbert.id.RunId;
+import dev.filbert.id.StageId;
+import dev.filbert.storage.Blob;
+import dev.filbert.transport.Message;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the scheduler tells a submitter. */
+public sealed interface ToSubmitter extends Message {
+  /** Sent on registration, when executors come or go, and every heartbeat interval. */
+  record ClusterState(List<ExecutorState> executors, List<PoolState> pools)
+      implements ToSubmitter {}
+
+  record ExecutorState(
+      ExecutorInfo info, int running, int stuckCores, boolean draining, ExecutorMetrics metrics) {}
+
+  record PoolState(String name, int weight, int minShare, int running, int waiting) {}
+
+  /** Answers a kill or cancellation: whether it found something to act on. */
+  record Answer(long request, boolean found) implements ToSubmitter {}
+
+  /**
+   * Hands over what the submitter must hold before the task succeeds: a result task's value, and
+   * accumulator updates. A map task without updates needs none. It follows the attempt's {@link
+   * AttemptEnded}, and is answered by a {@link FromSubmitter.Confirm}.
+   */
+  record Deliver(
+      AttemptId attempt,
+      StageId stage,
+      int partition,
+      @Nullable Blob value,
+      List<AccumulatorUpdate> updates)
+      implements ToSubmitter {}
+
+  /**
+   * A shuffle's content now has this fingerprint or, if it is null, was discarded. It precedes
+   * every result that is built on it.
+   */
+  record ShuffleVersion(StageId shuffle, @Nullable Long fingerprint) implements ToSubmitter {}
+
+  /**
+   * A shuffle under this job has changed, so every value delivered so far is void. The scheduler
+   * has forgotten the job; the submitter submits it again, with all of its partitions, or fails it.
+   * This precedes the new {@link ShuffleVersion}.
+   */
+  record RollBack(JobId job, String reason) implements ToSubmitter {}
+
+  /** The scheduler has ended the job. */
+  record JobFailed(JobId job, String message, Outcome.@Nullable Threw cause, boolean cancelled)
+      implements ToSubmitter {}
+
+  /** What watchers are told. These change no result. */
+  sealed interface Notice extends ToSubmitter {}
+
+  record ExecutorAdded(ExecutorInfo executor) implements Notice {}
+
+  record ExecutorRemoved(ExecutorInfo executor, String reason) implements Notice {}
+
+  /** A notice about one run. */
+  sealed interface RunNotice extends Notice {
+    RunId run();
+  }
+
+  /** The stages that a job runs, and the finished ones that those read. */
+  record JobPlanned(RunId run, int job, List<PlannedStage> stages) implements RunNotice {}
+
+  /** A stage of a job; it is {@code skipped} if its output exists already. */
+  record PlannedStage(
+      int stage, String callSite, int tasks, List<Integer> parents, boolean skipped) {}
+
+  /** Why a job cannot go on or, without a reason, that it does again. */
+  record JobWaiting(RunId run, int job, @Nullable String reason) implements RunNotice {}
+
+  /**
+   * A stage starts or, after a loss, starts again. Each is followed by a {@link StageCompleted}.
+   *
+   * @param missing the partitions that will run, of {@code tasks} in all
+   */
+  record StageSubmitted(RunId run, int job, int stage, String callSite, int tasks, int[] missing)
+      implements RunNotice {}
+
+  /** A stage has finished or, with a {@code failure}, has stopped. */
+  record StageCompleted(RunId run, int stage, @Nullable String failure) implements RunNotice {}
+
+  /** Each is followed by an {@link AttemptEnded}, unless the session or the run ends first. */
+  record AttemptStarted(
+      RunId run,
+      int stage,
+      int partition,
+      AttemptId attempt,
+      int number,
+      ExecutorId executor,
+      boolean speculative)
+      implements RunNotice {}
+
+  record AttemptEnded(
+      RunId run,
+      int stage,
+      int partition,
+      AttemptId attempt,
+      Outcome.@Nullable Failure failure,
+      AttemptMetrics metrics)
+      implements RunNotice {}
+
+  /** What heartbeats last said about a running attempt. */
+  record AttemptProgressed(RunId run, int stage, FromExecutor.AttemptProgress progress)
+      implements RunNotice {}
+
+  /** A task that had finished runs again, because its output or result was lost. */
+  record TaskResubmitted(RunId run, int stage, int partition, String reason) implements RunNotice {}
+}

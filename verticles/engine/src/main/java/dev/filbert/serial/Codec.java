@@ -1,0 +1,98 @@
+package dev.filbert.serial;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes and decodes the values of one class loader. No class needs registering. Thread-safe. */
+public final class Codec {
+  /** For the engine's own records. */
+  public static final Codec ENGINE = new Codec(Codec.class.getClassLoader());
+
+  private static final int MAX_SHARED_FUNCTIONS = 1024;
+
+  private final ClassLoader loader;
+  private final Map<String, Shape> shapes = new ConcurrentHashMap<>();
+  private final Map<ByteBuffer, Object> sharedFunctions = new ConcurrentHashMap<>();
+  private volatile @Nullable GeneralSerializer general;
+
+  private Codec(ClassLoader loader) {
+    this.loader = loader;
+  }
+
+  public static Codec of(ClassLoader loader) {
+    return loader == ENGINE.loader ? ENGINE : new Codec(loader);
+  }
+
+  public ClassLoader loader() {
+    return loader;
+  }
+
+  /** One value as a frame. */
+  public byte[] encode(@Nullable Object value) {
+    Encoder encoder = frameOf(value);
+    return Arrays.copyOf(encoder.array(), encoder.size());
+  }
+
+  /** The first value of a frame. */
+  @SuppressWarnings("TypeParameterUnusedInFormals")
+  public <T> T decode(byte[] frame) {
+    return new Decoder(this).open(frame, frame.length).read();
+  }
+
+  /** A value that can be changed, or kept, whatever happens to the original. */
+  public <T> T detach(T value) {
+    if (Immutability.holdsFor(value)) {
+      return value;
+    }
+    Encoder encoder = frameOf(value);
+    return new Decoder(this).open(encoder.array(), encoder.size()).read();
+  }
+
+  private Encoder frameOf(@Nullable Object value) {
+    Encoder encoder = new Encoder(this, 128);
+    encoder.write(value);
+    encoder.finish();
+    return encoder;
+  }
+
+  Shape shapeOf(String className) {
+    Shape shape = shapes.get(className);
+    if (shape == null) {
+      try {
+        shape = Shape.of(Class.forName(className, false, loader));
+      } catch (ClassNotFoundException | NoClassDefFoundError e) {
+        throw ObjectStreams.missingClass(className, e);
+      }
+      shapes.put(className, shape);
+    }
+    return shape;
+  }
+
+  /** The one instance of a function that has no state to keep apart. */
+  Object sharedFunction(byte[] frozen) {
+    ByteBuffer key = ByteBuffer.wrap(frozen);
+    Object function = sharedFunctions.get(key);
+    if (function == null) {
+      function = ObjectStreams.read(frozen, loader, UnaryOperator.identity());
+      if (sharedFunctions.size() >= MAX_SHARED_FUNCTIONS) {
+        sharedFunctions.clear();
+      }
+      sharedFunctions.put(key, function);
+    }
+    return function;
+  }
+
+  /** Made on first use, since most jobs never need Kryo and it is slow to load. */
+  GeneralSerializer general() {
+    GeneralSerializer made = general;
+    if (made == null) {
+      made = new GeneralSerializer(this);
+      general = made;
+    }
+    return made;
+  }
+}

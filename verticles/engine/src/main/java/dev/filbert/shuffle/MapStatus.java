@@ -1,0 +1,13 @@
+package dev.filbert.shuffle;
+
+import dev.filbert.id.Address;
+import dev.filbert.id.AttemptId;
+
+/**
+ * Where one map task's output is.
+ *
+ * @param server the block server that holds it
+ * @param bucketSizes a byte for each reducer: see {@link BucketSize}
+ * @param checksum differs if a recomputed output does
+ */
+public record MapStatus(AttemptId writer, Address server, byte[] bucketSizes, long checksum) {}

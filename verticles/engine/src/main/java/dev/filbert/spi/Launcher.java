@@ -1,0 +1,21 @@
+package dev.filbert.spi;
+
+import dev.filbert.Filbert;
+import dev.filbert.FilbertOptions;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+
+/** Starts the master that the options name. */
+public interface Launcher {
+  static Launcher load() {
+    return ServiceLoader.load(Launcher.class, Launcher.class.getClassLoader())
+        .findFirst()
+        .orElseThrow(
+            () -> new IllegalStateException("filbert-engine's META-INF/services is missing"));
+  }
+
+  /** Starts in the given Vert.x, or in one of its own if that is null. */
+  Future<Filbert> start(@Nullable Vertx vertx, FilbertOptions options);
+}
