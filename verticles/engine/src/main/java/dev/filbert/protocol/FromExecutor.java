@@ -21,8 +21,18 @@ public sealed interface FromExecutor extends Message {
       List<CachedPartition> cached)
       implements FromExecutor {}
 
-  /** A map output that an executor still has, with the basis of the launch that made it. */
-  record HeldOutput(StageId stage, int partition, long basis, MapStatus status) {}
+  /**
+   * A map output that an executor still has.
+   *
+   * @param basis that of the launch that made it
+   * @param updates those that its attempt reported, which may never have reached the submitter
+   */
+  record HeldOutput(
+      StageId stage,
+      int partition,
+      long basis,
+      MapStatus status,
+      List<AccumulatorUpdate> updates) {}
 
   /** The attempt has a thread. One that is killed while it waits for a core never sends this. */
   record Running(AttemptId attempt) implements FromExecutor {}

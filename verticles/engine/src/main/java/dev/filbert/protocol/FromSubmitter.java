@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a submitter tells the scheduler. Each session starts afresh: the submitter opens its runs
- * again, with their plans and the missing partitions of their unfinished jobs.
+ * again, each with its whole plan and its persisted nodes, and only then with the missing
+ * partitions of its unfinished jobs.
  */
 public sealed interface FromSubmitter extends Message {
   /** Opens a session; the scheduler answers with a {@link ToSubmitter.ClusterState}. */

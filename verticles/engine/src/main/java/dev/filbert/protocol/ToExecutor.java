@@ -54,6 +54,12 @@ public sealed interface ToExecutor extends Message {
 
   record Kill(AttemptId attempt, String reason, boolean interrupt) implements ToExecutor {}
 
+  /**
+   * Takes back a launch that still waits for a core, which then ends as killed. An attempt that has
+   * its thread goes on, so that no user code runs twice for the sake of balance.
+   */
+  record Recall(AttemptId attempt) implements ToExecutor {}
+
   /** Frees what an attempt that does not count left behind: its map output or stored result. */
   record DropOutput(RunId run, AttemptId attempt) implements ToExecutor {}
 

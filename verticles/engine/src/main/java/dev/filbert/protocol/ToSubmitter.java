@@ -27,7 +27,8 @@ public sealed interface ToSubmitter extends Message {
   /**
    * Hands over what the submitter must hold before the task succeeds: a result task's value, and
    * accumulator updates. A map task without updates needs none. It follows the attempt's {@link
-   * AttemptEnded}, and is answered by a {@link FromSubmitter.Confirm}.
+   * AttemptEnded}, unless an executor brought the output from an earlier session. It is always
+   * answered by a {@link FromSubmitter.Confirm}.
    */
   record Deliver(
       AttemptId attempt,
