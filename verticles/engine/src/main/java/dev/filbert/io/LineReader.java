@@ -1,0 +1,169 @@
+package dev.filbert.io;
+
+import dev.filbert.Source.Records;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.NoSuchElementException;
+
+/** The lines that start within a slice, without their LF, CR or CRLF. */
+public final class LineReader implements Records<String> {
+  private static final int BUFFER_BYTES = 64 << 10;
+  private static final long ONES = 0x0101010101010101L;
+
+  private final InputFile file;
+  private final TextStream in;
+
+  // An LF always stands at buffer[limit], with a word's room behind it, so scans need no bound.
+  private byte[] buffer;
+  private ByteBuffer words;
+  private int position;
+  private int limit;
+  private boolean ended;
+
+  /** The last line ended in a CR that was the last byte read, so its LF may be yet to come. */
+  private boolean afterCr;
+
+  private long lines;
+
+  public LineReader(FileSlice slice, Charset charset) throws IOException {
+    this.file = slice.file();
+    this.in = new TextStream(LineBreaks.align(slice), charset);
+    this.buffer = new byte[(int) Math.min(BUFFER_BYTES, file.size() + 1024) + Long.BYTES];
+    this.words = ByteBuffer.wrap(buffer).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  @Override
+  public boolean hasNext() {
+    return position < limit || refill();
+  }
+
+  @Override
+  public String next() {
+    if (!hasNext()) {
+      throw new NoSuchElementException();
+    }
+    int end = findBreak(position);
+    if (end == limit) {
+      end = findBreakBeyondBuffer();
+    }
+    String line = new String(buffer, position, end - position, StandardCharsets.UTF_8);
+    // Free for ASCII and Latin-1, whose compact strings cannot hold this character.
+    if (line.indexOf('\uFFFD') >= 0) {
+      requireUtf8(end);
+    }
+    lines++;
+    position = end + 1;
+    if (buffer[end] == '\r') {
+      if (position == limit) {
+        afterCr = true;
+      } else if (buffer[position] == '\n') {
+        position++;
+      }
+    }
+    return line;
+  }
+
+  private int findBreak(int from) {
+    ByteBuffer view = words;
+    for (int i = from; ; i += Long.BYTES) {
+      long word = view.getLong(i);
+      long found = lowestZeroByte(word ^ (ONES * '\n')) | lowestZeroByte(word ^ (ONES * '\r'));
+      if (found != 0) {
+        return i + (Long.numberOfTrailingZeros(found) >>> 3);
+      }
+    }
+  }
+
+  /** Sets the top bit of the lowest zero byte, and of none below it. */
+  private static long lowestZeroByte(long word) {
+    return (word - ONES) & ~word & (ONES << 7);
+  }
+
+  private int findBreakBeyondBuffer() {
+    int end = limit;
+    while (end == limit && !ended) {
+      int scanned = limit - position;
+      readMore();
+      end = findBreak(scanned);
+    }
+    return end;
+  }
+
+  private boolean refill() {
+    while (position >= limit && !ended) {
+      readMore();
+      if (afterCr && buffer[0] == '\n') {
+        position++;
+      }
+      afterCr = false;
+    }
+    return position < limit;
+  }
+
+  /** Moves the unfinished line to the front, and reads on behind it. */
+  private void readMore() {
+    try {
+      int kept = limit - position;
+      if (kept > FileSource.MAX_RECORD_BYTES) {
+        throw LineBreaks.tooLong(file, in.lineInFile(lines + 1));
+      }
+      if (kept == buffer.length - Long.BYTES) {
+        byte[] larger = new byte[Math.min(2 * kept, FileSource.MAX_RECORD_BYTES) + 1 + Long.BYTES];
+        System.arraycopy(buffer, position, larger, 0, kept);
+        buffer = larger;
+        words = ByteBuffer.wrap(buffer).order(ByteOrder.LITTLE_ENDIAN);
+      } else if (position > 0) {
+        System.arraycopy(buffer, position, buffer, 0, kept);
+      }
+      int n = read(kept, Math.min(BUFFER_BYTES, buffer.length - Long.BYTES - kept));
+      ended = n < 0;
+      position = 0;
+      limit = kept + Math.max(n, 0);
+      buffer[limit] = '\n';
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+  }
+
+  private int read(int offset, int length) throws IOException {
+    try {
+      return in.read(buffer, offset, length);
+    } catch (CharacterCodingException e) {
+      throw (IOException) in.badBytes(lines + 1).initCause(e);
+    }
+  }
+
+  /** Tells a replacement character that the file holds from one that stands for bad bytes. */
+  private void requireUtf8(int end) {
+    try {
+      ByteBuffer line = ByteBuffer.wrap(buffer, position, end - position);
+      if (!TextStream.isUtf8(line)) {
+        throw in.badBytes(lines + 1);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+  }
+
+  /**
+   * The number in the file, from 1, of the line last returned. See {@link TextStream#lineInFile}.
+   */
+  public long lineNumber() throws IOException {
+    return in.lineInFile(lines);
+  }
+
+  @Override
+  public long bytesRead() {
+    return in.bytesRead();
+  }
+
+  @Override
+  public void close() throws IOException {
+    in.close();
+  }
+}

@@ -1,0 +1,158 @@
+package dev.filbert.io;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystemLoopException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.PathMatcher;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** The files that a path names: one file, everything under a folder, or a glob's matches. */
+final class Listing {
+  private final Map<String, InputFile> files = new TreeMap<>();
+  private final Set<Path> openFolders = new HashSet<>();
+  private boolean matched;
+
+  private Listing() {}
+
+  /** Each file once, sorted by path. */
+  static List<InputFile> of(String path) throws IOException {
+    Path absolute = absolute(path);
+    var listing = new Listing();
+    try {
+      listing.expand(absolute.getRoot(), absolute, 0);
+    } catch (AccessDeniedException e) {
+      throw new IOException("No permission to read " + e.getFile(), e);
+    } catch (NoSuchFileException e) {
+      throw new IOException("The input " + e.getFile() + " is a broken link, or has just gone", e);
+    } catch (FileSystemLoopException e) {
+      throw new IOException("The input " + e.getFile() + " links to a folder that holds it", e);
+    }
+    if (!listing.matched) {
+      throw new FileNotFoundException(
+          isGlob(path)
+              ? "No input matches " + absolute
+              : "The input " + absolute + " does not exist");
+    }
+    return new ArrayList<>(listing.files.values());
+  }
+
+  /** Resolves a user's path against this process's working folder. */
+  static Path absolute(String path) {
+    if (path.isEmpty()) {
+      throw new IllegalArgumentException("The path is empty");
+    }
+    if (path.contains("://")) {
+      throw new IllegalArgumentException(
+          "Cannot use " + path + ": give a path on a mounted file system, not a URL");
+    }
+    return Path.of(path).toAbsolutePath();
+  }
+
+  /** Matches the pattern's names, from {@code index} on, below {@code here}. */
+  private void expand(Path here, Path pattern, int index) throws IOException {
+    if (index == pattern.getNameCount()) {
+      matched = true;
+      add(here);
+      return;
+    }
+    String name = pattern.getName(index).toString();
+    if (name.equals(".")) {
+      expand(here, pattern, index + 1);
+    } else if (exists(here.resolve(name))) {
+      // What exists is taken literally, so "report [final].csv" is not a glob.
+      expand(here.resolve(name), pattern, index + 1);
+    } else if (isGlob(name) && Files.isDirectory(here)) {
+      expandGlob(here, pattern, index);
+    }
+  }
+
+  private void expandGlob(Path folder, Path pattern, int index) throws IOException {
+    String glob = pattern.getName(index).toString();
+    if (glob.equals("**")) {
+      expand(folder, pattern, index + 1);
+      for (Path child : children(folder, false)) {
+        if (Files.isDirectory(child, LinkOption.NOFOLLOW_LINKS)) {
+          expandGlob(child, pattern, index);
+        }
+      }
+      return;
+    }
+    PathMatcher matcher;
+    try {
+      matcher = folder.getFileSystem().getPathMatcher("glob:" + glob);
+    } catch (IllegalArgumentException e) {
+      throw new IOException("The input " + pattern + " does not exist, and is not a valid glob", e);
+    }
+    for (Path child : children(folder, isHidden(glob))) {
+      if (matcher.matches(child.getFileName())) {
+        expand(child, pattern, index + 1);
+      }
+    }
+  }
+
+  private void add(Path path) throws IOException {
+    var attributes = Files.readAttributes(path, BasicFileAttributes.class);
+    if (attributes.isRegularFile()) {
+      files.put(path.toString(), new InputFile(path, attributes));
+    } else if (attributes.isDirectory()) {
+      Path real = path.toRealPath();
+      if (!openFolders.add(real)) {
+        throw new FileSystemLoopException(path.toString());
+      }
+      for (Path child : children(path, false)) {
+        add(child);
+      }
+      openFolders.remove(real);
+    } else {
+      throw new IOException(
+          "The input "
+              + path
+              + " is a pipe or a device, which a retry could not read again. Save it to a file"
+              + " first.");
+    }
+  }
+
+  private static List<Path> children(Path folder, boolean hiddenToo) throws IOException {
+    List<Path> children = new ArrayList<>();
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
+      for (Path entry : entries) {
+        if (hiddenToo || !isHidden(entry.getFileName().toString())) {
+          children.add(entry);
+        }
+      }
+    }
+    return children;
+  }
+
+  /** Unlike {@link Files#exists}, does not pass off a forbidden folder as an empty one. */
+  private static boolean exists(Path path) throws AccessDeniedException {
+    try {
+      Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+      return true;
+    } catch (AccessDeniedException e) {
+      throw e;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private static boolean isHidden(String name) {
+    return name.startsWith(".") || name.startsWith("_");
+  }
+
+  private static boolean isGlob(String name) {
+    return name.contains("*") || name.contains("?") || name.contains("[") || name.contains("{");
+  }
+}
