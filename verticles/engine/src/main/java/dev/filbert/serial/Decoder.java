@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the values of frames that an {@link Encoder} wrote. Not thread-safe. */
 public final class Decoder {
+  /** Too small for a serialised function, the one value that names a class inside itself. */
+  private static final int TRIVIAL_SIZE = 32;
+
   private final Codec codec;
   private final List<Shape> classes = new ArrayList<>(0);
   private byte[] bytes = new byte[0];
@@ -45,6 +48,12 @@ public final class Decoder {
     }
     position = 0;
     return this;
+  }
+
+  /** Whether decoding the frame loads no class and runs no code of the user's. */
+  public static boolean isTrivial(byte[] frame) {
+    int end = frame.length - Integer.BYTES;
+    return end <= TRIVIAL_SIZE && end == (int) Encoder.INT.get(frame, end);
   }
 
   public boolean hasNext() {

@@ -130,6 +130,7 @@ public final class Encoder {
     }
   }
 
+  @SuppressWarnings("EnumOrdinal") // Both sides of a run load the same class.
   private void writeShaped(Object value, Shape shape) {
     byte tag = shape.tag;
     switch (tag) {
