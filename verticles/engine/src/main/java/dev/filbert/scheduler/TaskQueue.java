@@ -1,0 +1,218 @@
+package dev.filbert.scheduler;
+
+import dev.filbert.protocol.ToExecutor.StageInputs;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A running stage's tasks that wait for a core, by where they would like to run. A ticket may stand
+ * in several lines; once it is used or cancelled, it is dropped when it reaches the front.
+ */
+final class TaskQueue implements Comparable<TaskQueue> {
+  /** A task's claim to one launch. */
+  record Ticket(Task task, long since) {
+    @SuppressWarnings("ReferenceEquality") // A task's next ticket may have equal components.
+    boolean isValid() {
+      return task.ticket == this;
+    }
+  }
+
+  record Match(Ticket ticket, ExecutorSession executor) {}
+
+  final Stage stage;
+
+  /** The arrival of the earliest job that needed the stage when it started. */
+  final long priority;
+
+  /** What the next launch is told to read. */
+  StageInputs inputs;
+
+  private final long localityWaitNanos;
+  private final Deque<Ticket> suspects = new ArrayDeque<>(0);
+  private final Deque<Ticket> anywhere = new ArrayDeque<>();
+  private final Deque<Ticket> copies = new ArrayDeque<>(0);
+  private final Deque<Ticket> withHome = new ArrayDeque<>(0);
+  private final Map<ExecutorSession, Deque<Ticket>> byExecutor = new LinkedHashMap<>();
+  private final Map<String, Deque<Ticket>> byHost = new HashMap<>();
+  private int size;
+
+  TaskQueue(Stage stage, StageInputs inputs, Duration localityWait) {
+    this.stage = stage;
+    this.priority = stage.earliestJob().arrival;
+    this.inputs = inputs;
+    this.localityWaitNanos = localityWait.toNanos();
+  }
+
+  int size() {
+    return size;
+  }
+
+  /** Queues a task or, if it has an attempt already, a copy of that. */
+  void add(Task task, long now) {
+    cancel(task);
+    Ticket ticket = new Ticket(task, now);
+    task.ticket = ticket;
+    size++;
+    ExecutorSession home = home(task);
+    if (!task.attempts.isEmpty()) {
+      copies.add(ticket);
+    } else if (task.isSuspect()) {
+      suspects.add(ticket);
+    } else if (home != null) {
+      withHome.add(ticket);
+      byExecutor.computeIfAbsent(home, executor -> new ArrayDeque<>()).add(ticket);
+      byHost.computeIfAbsent(home.info.host(), host -> new ArrayDeque<>()).add(ticket);
+    } else if (task.launches > 0) {
+      // A task that will fail its job should do so early, and a stream waits for it.
+      anywhere.addFirst(ticket);
+    } else {
+      anywhere.add(ticket);
+    }
+  }
+
+  void cancel(Task task) {
+    if (task.ticket != null) {
+      task.ticket = null;
+      size--;
+    }
+  }
+
+  /** Queues afresh the tasks that wait for an executor that will take no more. */
+  void rehome(ExecutorSession executor, long now) {
+    Deque<Ticket> line = byExecutor.remove(executor);
+    if (line != null) {
+      for (Ticket ticket : line) {
+        if (ticket.isValid()) {
+          add(ticket.task, now);
+        }
+      }
+    }
+  }
+
+  /** The best pairing of a task with one of the {@code idle} executors, of which there is one. */
+  @Nullable Match match(Set<ExecutorSession> idle, long now) {
+    if (front(suspects) != null) {
+      // It leaves the line but keeps its ticket, while an executor empties for it.
+      Ticket suspect = suspects.remove();
+      return new Match(suspect, Collections.min(idle, Comparator.comparingInt(e -> e.load())));
+    }
+    Match match = byExecutor.isEmpty() ? null : atHome(idle);
+    if (match == null) {
+      match = onAny(front(anywhere), idle);
+    }
+    if (match == null) {
+      match = awayFromHome(idle, now);
+    }
+    return match == null ? copy(idle) : match;
+  }
+
+  /** A task that loses nothing by waiting at this executor. */
+  @Nullable Task nextFor(ExecutorSession executor) {
+    Ticket ticket = front(byExecutor.get(executor));
+    if (ticket == null) {
+      ticket = front(anywhere);
+    }
+    return ticket == null || front(suspects) != null || !ticket.task.failedOn.isEmpty()
+        ? null
+        : ticket.task;
+  }
+
+  @Override
+  public int compareTo(TaskQueue other) {
+    int order = Long.compare(priority, other.priority);
+    return order != 0 ? order : stage.compareTo(other.stage);
+  }
+
+  private static @Nullable ExecutorSession home(Task task) {
+    List<CachedInput> inputs = CachedInput.of(task);
+    ExecutorSession holder = inputs.isEmpty() ? null : inputs.get(0).holder();
+    return holder != null && holder.isUsable() && !task.failedOn.contains(holder) ? holder : null;
+  }
+
+  private @Nullable Match atHome(Set<ExecutorSession> idle) {
+    if (idle.size() <= byExecutor.size()) {
+      for (ExecutorSession executor : idle) {
+        Ticket ticket = front(byExecutor.get(executor));
+        if (ticket != null) {
+          return new Match(ticket, executor);
+        }
+        byExecutor.remove(executor);
+      }
+      return null;
+    }
+    for (var homes = byExecutor.entrySet().iterator(); homes.hasNext(); ) {
+      Map.Entry<ExecutorSession, Deque<Ticket>> home = homes.next();
+      Ticket ticket = front(home.getValue());
+      if (ticket == null) {
+        homes.remove();
+      } else if (idle.contains(home.getKey())) {
+        return new Match(ticket, home.getKey());
+      }
+    }
+    return null;
+  }
+
+  private @Nullable Match awayFromHome(Set<ExecutorSession> idle, long now) {
+    Ticket oldest = front(withHome);
+    if (oldest == null || now - oldest.since < localityWaitNanos) {
+      return null;
+    }
+    for (ExecutorSession executor : idle) {
+      Ticket ticket = front(byHost.get(executor.info.host()));
+      if (ticket != null && now - ticket.since >= localityWaitNanos) {
+        return new Match(ticket, executor);
+      }
+      if ((now - oldest.since) / 2 >= localityWaitNanos) {
+        return onAny(oldest, idle);
+      }
+    }
+    return null;
+  }
+
+  private static @Nullable Match onAny(@Nullable Ticket ticket, Set<ExecutorSession> idle) {
+    if (ticket == null) {
+      return null;
+    }
+    for (ExecutorSession executor : idle) {
+      if (!ticket.task.failedOn.contains(executor)) {
+        return new Match(ticket, executor);
+      }
+    }
+    return new Match(ticket, idle.iterator().next());
+  }
+
+  private @Nullable Match copy(Set<ExecutorSession> idle) {
+    if (front(copies) == null) {
+      return null;
+    }
+    for (Ticket ticket : copies) {
+      if (ticket.isValid()) {
+        for (ExecutorSession executor : idle) {
+          if (executor != ticket.task.attempts.get(0).executor) {
+            return new Match(ticket, executor);
+          }
+        }
+      }
+    }
+    return null;
+  }
+
+  private static @Nullable Ticket front(@Nullable Deque<Ticket> line) {
+    if (line == null) {
+      return null;
+    }
+    while (!line.isEmpty() && !line.element().isValid()) {
+      line.remove();
+    }
+    return line.peek();
+  }
+}
