@@ -12,6 +12,9 @@ import java.util.function.Predicate;
 public interface SharedMap {
   CompletableFuture<Void> put(String key, byte[] value);
 
+  /** Stores the value unless the key has one, which is then returned. */
+  CompletableFuture<Optional<byte[]>> putIfAbsent(String key, byte[] value);
+
   CompletableFuture<Optional<byte[]>> get(String key);
 
   CompletableFuture<Void> delete(String key);
