@@ -10,8 +10,9 @@ import io.vertx.core.Vertx;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 
-/** One user's share in the fabric of an application's Vert.x, which closes with the last share. */
+/** One user's share in the fabric of a Vert.x, which closes with the last share. */
 public final class FabricLease {
   private static final Map<Vertx, Shared> BY_VERTX = new HashMap<>();
 
@@ -36,7 +37,16 @@ public final class FabricLease {
 
   /** Takes a share. The future completes on a thread of its own. */
   public static Future<FabricLease> take(Vertx vertx, Settings settings) {
-    return Threads.once("filbert-join", () -> takeBlocking(vertx, settings));
+    return Threads.once(
+        "filbert-join",
+        () -> {
+          if (!vertx.isClustered()) {
+            return take(vertx, "", () -> new LocalFabric(vertx));
+          }
+          String secret = Secrets.clusterSecret(settings);
+          return take(
+              vertx, secret, () -> new HazelcastFabric(vertx, vertx, settings, secret, true));
+        });
   }
 
   public Fabric fabric() {
@@ -53,8 +63,8 @@ public final class FabricLease {
     }
   }
 
-  private static FabricLease takeBlocking(Vertx vertx, Settings settings) {
-    String secret = vertx.isClustered() ? Secrets.clusterSecret(settings) : "";
+  /** Blocks until the fabric is open. */
+  static FabricLease take(Vertx vertx, String secret, Supplier<Fabric> opener) {
     Shared shared;
     boolean first;
     synchronized (BY_VERTX) {
@@ -66,16 +76,10 @@ public final class FabricLease {
       first = shared.leases++ == 0;
     }
     if (first) {
-      Future.succeededFuture().map(now -> open(vertx, settings, secret)).onComplete(shared.fabric);
+      Future.succeededFuture().map(now -> opener.get()).onComplete(shared.fabric);
     }
     FabricLease lease = new FabricLease(vertx, shared);
     shared.fabric.future().onFailure(e -> lease.release()).await();
     return lease;
-  }
-
-  private static Fabric open(Vertx vertx, Settings settings, String secret) {
-    return vertx.isClustered()
-        ? new HazelcastFabric(vertx, vertx, settings, secret, true)
-        : new LocalFabric(vertx);
   }
 }

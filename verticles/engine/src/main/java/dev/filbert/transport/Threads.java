@@ -27,10 +27,12 @@ public final class Threads implements Executor {
     pool.allowCoreThreadTimeOut(true);
   }
 
-  /** Runs one blocking step on a thread that ends with it. */
+  /** Runs one blocking step on a thread that ends with it, and keeps the JVM alive till then. */
   public static <T> Future<T> once(String name, Callable<T> step) {
     Promise<T> result = Promise.promise();
-    daemon(name, () -> complete(result, step)).start();
+    Thread thread = new Thread(() -> complete(result, step), name);
+    thread.setDaemon(false);
+    thread.start();
     return result.future();
   }
 

@@ -1,0 +1,126 @@
+package dev.filbert.cluster;
+
+import com.hazelcast.config.Config;
+import com.hazelcast.config.TcpIpConfig;
+import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastInstance;
+import io.vertx.core.net.HostAndPort;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/**
+ * Starts a Hazelcast member. One that no seed admits forms a cluster of its own without an error,
+ * so this finds out why, and says it. The calls block.
+ */
+final class Joining {
+  /** Nodes that are started together may wait this long for their seed. */
+  private static final Duration SEED_PATIENCE = Duration.ofSeconds(10);
+
+  private static final int PROBE_MILLIS = 1000;
+  private static final int PROBE_PAUSE_MILLIS = 200;
+
+  private final ClusterSettings cluster;
+  private final Supplier<Config> configs;
+
+  Joining(ClusterSettings cluster, String secret, boolean lite) {
+    // Before any member exists, Hazelcast prints advice on JVM flags through a shared logger.
+    com.hazelcast.logging.Logger.newLoggerFactory("none");
+    this.cluster = cluster;
+    configs = () -> HazelcastConfig.of(cluster, secret, lite);
+  }
+
+  /** Joins the seeds. Only a node that has none, or is one of them, may end up alone. */
+  HazelcastInstance throughSeeds() throws InterruptedException {
+    List<HostAndPort> others = cluster.seeds().stream().filter(seed -> !isSelf(seed)).toList();
+    boolean mayFound = others.isEmpty() || others.size() < cluster.seeds().size();
+    for (int tries = 1; ; tries++) {
+      HazelcastInstance member = start(configs.get());
+      if (member.getCluster().getMembers().size() > 1
+          || (mayFound && others.stream().noneMatch(Joining::answers))) {
+        return member;
+      }
+      member.getLifecycleService().terminate();
+      HostAndPort seed = awaitAny(others);
+      // The first time, the seed may only just have started.
+      if (tries > 1) {
+        throw new IllegalStateException(
+            "The node at %s did not admit this one, most likely because their secrets differ. Give every node the same FILBERT_SECRET."
+                .formatted(seed));
+      }
+    }
+  }
+
+  /** Joins the node that {@code leader} names, which is asked only once all else has started. */
+  HazelcastInstance through(Supplier<String> leader) {
+    Config config = configs.get();
+    TcpIpConfig late =
+        new TcpIpConfig() {
+          @Override
+          public String getRequiredMember() {
+            return leader.get();
+          }
+        };
+    late.setEnabled(true).setConnectionTimeoutSeconds(1);
+    config.getAdvancedNetworkConfig().getJoin().setTcpIpConfig(late);
+    return start(config);
+  }
+
+  /** The error for a port that cannot be opened, if that is what {@code failure} is about. */
+  static RuntimeException explain(Exception failure, InetAddress bind, int port, String setting) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof BindException) {
+        return new IllegalStateException(
+            "Cannot listen on %s:%d (%s). Check the settings 'cluster.bind' and '%s'."
+                .formatted(bind.getHostAddress(), port, cause.getMessage(), setting),
+            failure);
+      }
+    }
+    return new IllegalStateException("Cannot join the cluster: " + failure.getMessage(), failure);
+  }
+
+  private HazelcastInstance start(Config config) {
+    try {
+      return Hazelcast.newHazelcastInstance(config);
+    } catch (RuntimeException e) {
+      throw explain(e, cluster.bind(), cluster.port(), "cluster.port");
+    }
+  }
+
+  private HostAndPort awaitAny(List<HostAndPort> seeds) throws InterruptedException {
+    long patience = Math.min(SEED_PATIENCE.toNanos(), cluster.startTimeout().toNanos());
+    long start = System.nanoTime();
+    do {
+      Optional<HostAndPort> answering = seeds.stream().filter(Joining::answers).findFirst();
+      if (answering.isPresent()) {
+        return answering.get();
+      }
+      Thread.sleep(PROBE_PAUSE_MILLIS);
+    } while (System.nanoTime() - start < patience);
+    throw new IllegalStateException(
+        "Cannot join the cluster: no node answers at %s."
+            .formatted(seeds.stream().map(Object::toString).collect(Collectors.joining(" or "))));
+  }
+
+  private boolean isSelf(HostAndPort seed) {
+    InetSocketAddress address = new InetSocketAddress(seed.host(), seed.port());
+    return address.equals(new InetSocketAddress(cluster.bind(), cluster.port()))
+        || address.equals(new InetSocketAddress(cluster.advertise(), cluster.port()));
+  }
+
+  private static boolean answers(HostAndPort seed) {
+    try (Socket socket = new Socket()) {
+      socket.connect(new InetSocketAddress(seed.host(), seed.port()), PROBE_MILLIS);
+      return true;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+}
