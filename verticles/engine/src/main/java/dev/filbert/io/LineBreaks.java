@@ -39,8 +39,12 @@ final class LineBreaks {
   }
 
   static long countBefore(InputFile file, long offset) throws IOException {
+    return count(new FileSlice(file, 0, offset));
+  }
+
+  static long count(FileSlice slice) throws IOException {
     long count = 0;
-    try (InputStream in = new SliceStream(new FileSlice(file, 0, offset))) {
+    try (InputStream in = new SliceStream(slice)) {
       byte[] buffer = new byte[1 << 16];
       byte previous = 0;
       for (int n = in.read(buffer); n > 0; n = in.read(buffer)) {

@@ -37,6 +37,11 @@ public final class LineReader implements Records<String> {
     this.words = ByteBuffer.wrap(buffer).order(ByteOrder.LITTLE_ENDIAN);
   }
 
+  /** How many line breaks end the lines that start within a slice of a splittable file. */
+  public static long count(FileSlice slice) throws IOException {
+    return LineBreaks.count(LineBreaks.align(slice));
+  }
+
   @Override
   public boolean hasNext() {
     return position < limit || refill();
