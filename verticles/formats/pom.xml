@@ -12,10 +12,48 @@
   <artifactId>filbert-formats</artifactId>
   <description>CSV, JSON Lines and Parquet, read into and written from records.</description>
 
+  <properties>
+    <parquet.version>1.18.2</parquet.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.filbert</groupId>
       <artifactId>filbert-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>de.siegmar</groupId>
+      <artifactId>fastcsv</artifactId>
+      <version>4.4.0</version>
+    </dependency>
+    <!-- Encodings, record assembly and metadata. The parquet-hadoop module would bring Hadoop. -->
+    <dependency>
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-column</artifactId>
+      <version>${parquet.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-format-structures</artifactId>
+      <version>${parquet.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.airlift</groupId>
+      <artifactId>aircompressor</artifactId>
+      <version>2.0.3</version>
+    </dependency>
+    <!-- An independent reader and writer of Parquet. -->
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>1.5.6.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>2.0.20</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

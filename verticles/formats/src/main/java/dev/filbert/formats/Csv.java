@@ -1,0 +1,47 @@
+package dev.filbert.formats;
+
+import dev.filbert.io.FileSink;
+import java.util.Map;
+
+/** Delimited text with a header. A path to read is a file, a folder or a glob. */
+public final class Csv {
+  private Csv() {}
+
+  /** Rows as records, whose components are bound to columns by name. */
+  public static <T> CsvSource<T> source(String path, Class<T> record) {
+    requireFlat(record);
+    return new CsvSource<>(path, record, new ReadOptions());
+  }
+
+  /** Rows as maps from column name to text, in header order. */
+  public static CsvSource<Map<String, String>> source(String path) {
+    return new CsvSource<>(path, null, new ReadOptions());
+  }
+
+  /** Writes a folder of comma-separated UTF-8 files, each with a header. */
+  public static <T> FileSink<T> sink(String path, Class<T> record) {
+    return sink(path, record, ',');
+  }
+
+  /** Like {@link #sink(String, Class)}, with another separator. */
+  public static <T> FileSink<T> sink(String path, Class<T> record, char separator) {
+    requireFlat(record);
+    CsvSource.requirePunctuation(separator);
+    return FileSink.text(path, ".csv", new CsvFormat<>(record, separator));
+  }
+
+  private static void requireFlat(Class<?> record) {
+    for (RecordShape.Component component : RecordShape.of(record).components) {
+      if (component.type().kind().isNested()) {
+        throw new IllegalArgumentException(
+            "CSV cannot hold the "
+                + component.type().name()
+                + " in "
+                + record.getSimpleName()
+                + "."
+                + component.accessor().getName()
+                + ". Use JSON Lines or Parquet.");
+      }
+    }
+  }
+}

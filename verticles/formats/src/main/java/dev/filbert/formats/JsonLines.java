@@ -1,0 +1,20 @@
+package dev.filbert.formats;
+
+import dev.filbert.io.FileSink;
+
+/** One JSON object on each line. A path to read is a file, a folder or a glob. */
+public final class JsonLines {
+  private JsonLines() {}
+
+  /** Lines as records, whose components are bound to keys by name. */
+  public static <T> JsonLinesSource<T> source(String path, Class<T> record) {
+    RecordShape.of(record);
+    return new JsonLinesSource<>(path, record, new ReadOptions());
+  }
+
+  /** Writes a folder of UTF-8 files. */
+  public static <T> FileSink<T> sink(String path, Class<T> record) {
+    RecordShape.of(record);
+    return FileSink.text(path, ".jsonl", new JsonLinesFormat<>(record));
+  }
+}

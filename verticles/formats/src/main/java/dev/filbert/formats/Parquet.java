@@ -1,0 +1,21 @@
+package dev.filbert.formats;
+
+import dev.filbert.io.FileSink;
+
+/** Apache Parquet, without Hadoop. A path to read is a file, a folder or a glob. */
+public final class Parquet {
+  private Parquet() {}
+
+  /** Rows as records. Only the columns that the record names are read. */
+  public static <T> ParquetSource<T> source(String path, Class<T> record) {
+    RecordShape.of(record);
+    return new ParquetSource<>(path, record, new ReadOptions());
+  }
+
+  /** Writes a folder of Snappy-compressed files. */
+  public static <T> FileSink<T> sink(String path, Class<T> record) {
+    ParquetLayout.of(record);
+    return FileSink.binary(
+        path, ".parquet", new ParquetFormat<>(record, ParquetFormat.ROW_GROUP_BYTES));
+  }
+}

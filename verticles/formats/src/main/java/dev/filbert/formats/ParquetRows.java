@@ -1,0 +1,132 @@
+package dev.filbert.formats;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.filbert.io.FileSlice;
+import dev.filbert.io.InputFile;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.column.page.PageReader;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.io.ColumnIOFactory;
+import org.apache.parquet.io.MessageColumnIO;
+import org.apache.parquet.io.RecordReader;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of the row groups whose middle lies within a slice. */
+final class ParquetRows<T> extends Rows<T> {
+  private final FileSlice slice;
+  private final ParquetFile file;
+  private final Class<T> record;
+  private final ReadOptions options;
+  private final ParquetBinding binding;
+  private final MessageColumnIO columns;
+  private final Iterator<RowGroup> groups;
+  private @Nullable RecordReader<Object> reader;
+  private long row;
+  private long endOfGroup;
+
+  ParquetRows(FileSlice slice, ParquetFile file, Class<T> record, ReadOptions options) {
+    this.slice = slice;
+    this.file = file;
+    this.record = record;
+    this.options = options;
+    this.binding =
+        new ParquetBinding(ParquetField.unflatten(file.footer.schema.iterator(), 0), record);
+    this.columns =
+        new ColumnIOFactory(file.footer.created_by).getColumnIO(binding.projection().toMessage());
+    this.groups = file.footer.row_groups.iterator();
+  }
+
+  @Override
+  @Nullable T read() throws IOException {
+    while (true) {
+      Object next;
+      try {
+        if (row == endOfGroup && !openNextGroup()) {
+          return null;
+        }
+        row++;
+        next = requireNonNull(reader).read();
+      } catch (RuntimeException e) {
+        throw unreadable(slice.file(), e);
+      }
+      if (!(next instanceof BadValue problem)) {
+        return record.cast(next);
+      }
+      options.reject(problem.at(slice.file(), row, ""), "row");
+    }
+  }
+
+  private boolean openNextGroup() {
+    while (groups.hasNext()) {
+      RowGroup group = groups.next();
+      row = endOfGroup;
+      endOfGroup += group.num_rows;
+      if (group.num_rows != 0 && isInSlice(group)) {
+        reader = columns.getRecordReader(new Chunks(group), binding);
+        return true;
+      }
+    }
+    row = endOfGroup;
+    return false;
+  }
+
+  private boolean isInSlice(RowGroup group) {
+    long size =
+        group.columns.stream().mapToLong(chunk -> chunk.meta_data.total_compressed_size).sum();
+    long middle = ParquetFile.start(group.columns.get(0).meta_data) + size / 2;
+    if (middle < 0 || middle >= slice.file().size() || group.num_rows < 0) {
+      throw new IllegalStateException("a row group lies outside the file");
+    }
+    return middle >= slice.start() && middle < slice.end();
+  }
+
+  static IOException unreadable(InputFile file, Exception cause) {
+    if (cause instanceof BadValue problem) {
+      return new IOException("Cannot read " + file + ": " + problem.describe());
+    }
+    return new IOException(
+        "Cannot read " + file + ", which seems damaged: " + cause.getMessage(), cause);
+  }
+
+  @Override
+  public long bytesRead() {
+    return file.bytesRead();
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+
+  private final class Chunks implements PageReadStore {
+    private final Map<List<String>, ColumnMetaData> byPath = new HashMap<>();
+    private final long rows;
+
+    Chunks(RowGroup group) {
+      rows = group.num_rows;
+      for (ColumnChunk chunk : group.columns) {
+        byPath.put(chunk.meta_data.path_in_schema, chunk.meta_data);
+      }
+    }
+
+    @Override
+    public PageReader getPageReader(ColumnDescriptor column) {
+      return file.pages(
+          requireNonNull(byPath.get(List.of(column.getPath())), "a row group lacks a column"));
+    }
+
+    @Override
+    public long getRowCount() {
+      return rows;
+    }
+  }
+}

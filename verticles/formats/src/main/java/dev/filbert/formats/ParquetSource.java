@@ -1,0 +1,49 @@
+package dev.filbert.formats;
+
+import dev.filbert.io.FileSlice;
+import dev.filbert.io.InputFile;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Parquet files, split between their row groups. */
+public final class ParquetSource<T> extends RowSource<T, ParquetSource<T>> {
+  private static final long serialVersionUID = 1;
+
+  private final Class<T> record;
+
+  ParquetSource(String path, Class<T> record, ReadOptions options) {
+    super(path, options);
+    this.record = record;
+  }
+
+  @Override
+  ParquetSource<T> with(Consumer<ReadOptions> change) {
+    return new ParquetSource<>(path, record, options.with(change));
+  }
+
+  @Override
+  protected boolean isSplittable(InputFile file) {
+    return true;
+  }
+
+  @Override
+  protected List<? extends Split<T>> splits(List<FileSlice> slices) {
+    return slices.stream().map(slice -> new Part<>(slice, record, options)).toList();
+  }
+
+  private record Part<T>(FileSlice slice, Class<T> record, ReadOptions options)
+      implements Split<T> {
+    @Override
+    public Records<T> open() throws IOException {
+      RandomAccessFile file = slice.file().open();
+      try {
+        return new ParquetRows<>(slice, new ParquetFile(file), record, options);
+      } catch (IOException | RuntimeException e) {
+        file.close();
+        throw ParquetRows.unreadable(slice.file(), e);
+      }
+    }
+  }
+}

@@ -1,0 +1,203 @@
+package dev.filbert.formats;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.RecordComponent;
+import java.text.Normalizer;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A record class as columns: their names and types, and how to bind a file's columns to them. */
+final class RecordShape {
+  private static final ClassValue<RecordShape> SHAPES =
+      new ClassValue<>() {
+        @Override
+        protected RecordShape computeValue(Class<?> type) {
+          return new RecordShape(type);
+        }
+      };
+
+  /**
+   * @param key the column's name without case, spaces or punctuation
+   * @param mayBeAbsent whether a file need not have the column at all
+   * @param scale as in {@link Column#scale}
+   */
+  record Component(
+      String column, String key, ValueType type, boolean mayBeAbsent, int scale, Method accessor) {
+    /** The component's value in a record, or null if it has none. */
+    @Nullable Object get(Object record) {
+      try {
+        return type.unwrap(accessor.invoke(record));
+      } catch (ReflectiveOperationException e) {
+        throw new IllegalStateException("Cannot call " + accessor, e);
+      }
+    }
+  }
+
+  final List<Component> components = new ArrayList<>();
+  private final Class<?> type;
+  private final Constructor<?> constructor;
+
+  static RecordShape of(Class<?> type) {
+    return SHAPES.get(type);
+  }
+
+  private RecordShape(Class<?> type) {
+    if (!type.isRecord() || type.getRecordComponents().length == 0) {
+      throw new IllegalArgumentException(type.getName() + " is not a record with components");
+    }
+    this.type = type;
+    List<Class<?>> parameters = new ArrayList<>();
+    Set<String> columns = new HashSet<>();
+    for (RecordComponent declared : type.getRecordComponents()) {
+      Component component = describe(declared);
+      if (!columns.add(component.column)) {
+        throw new IllegalArgumentException(
+            type.getName() + " names the column '" + component.column + "' twice");
+      }
+      components.add(component);
+      parameters.add(declared.getType());
+    }
+    try {
+      constructor = type.getDeclaredConstructor(parameters.toArray(Class<?>[]::new));
+      constructor.setAccessible(true);
+    } catch (NoSuchMethodException e) {
+      throw new IllegalArgumentException(type.getName() + " has no canonical constructor", e);
+    }
+  }
+
+  private RecordShape(RecordShape original, Map<String, String> columns) {
+    this.type = original.type;
+    this.constructor = original.constructor;
+    for (Component c : original.components) {
+      String column = columns.getOrDefault(c.accessor.getName(), c.column);
+      components.add(
+          new Component(column, key(column), c.type, c.mayBeAbsent, c.scale, c.accessor));
+    }
+  }
+
+  /** The same record with other columns, given by component name. */
+  RecordShape withColumns(Map<String, String> columns) {
+    return new RecordShape(this, columns);
+  }
+
+  private Component describe(RecordComponent declared) {
+    ValueType valueType;
+    try {
+      valueType = ValueType.of(declared.getGenericType());
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "Cannot bind " + name() + "." + declared.getName() + ": " + e.getMessage(), e);
+    }
+    Column annotation = declared.getAnnotation(Column.class);
+    String column =
+        annotation == null || annotation.value().isEmpty()
+            ? declared.getName()
+            : annotation.value();
+    int scale = annotation == null ? -1 : annotation.scale();
+    boolean nullable = declared.getAnnotatedType().isAnnotationPresent(Nullable.class);
+    Method accessor = declared.getAccessor();
+    accessor.setAccessible(true);
+    return new Component(
+        column, key(column), valueType, nullable || valueType.optional(), scale, accessor);
+  }
+
+  String name() {
+    return type.getSimpleName();
+  }
+
+  /** A name without case, spaces or punctuation. */
+  static String key(String name) {
+    var key = new StringBuilder();
+    Normalizer.normalize(name, Normalizer.Form.NFC)
+        .toLowerCase(Locale.ROOT)
+        .codePoints()
+        .filter(Character::isLetterOrDigit)
+        .forEach(key::appendCodePoint);
+    return key.isEmpty() ? name.strip() : key.toString();
+  }
+
+  /** How many components have a column among these. */
+  long countMatches(List<String> columns) {
+    Set<String> keys = columns.stream().map(RecordShape::key).collect(Collectors.toSet());
+    return components.stream().filter(component -> keys.contains(component.key)).count();
+  }
+
+  /** Each component's index among the columns, or -1. An exact name wins over a loose one. */
+  int[] find(List<String> columns) {
+    List<String> keys = new ArrayList<>(columns.stream().map(RecordShape::key).toList());
+    for (Component component : components) {
+      if (columns.contains(component.column)) {
+        keys.set(columns.indexOf(component.column), null);
+      }
+    }
+    int[] indexes = new int[components.size()];
+    for (int i = 0; i < indexes.length; i++) {
+      Component component = components.get(i);
+      boolean exact = columns.contains(component.column);
+      int first = exact ? columns.indexOf(component.column) : keys.indexOf(component.key);
+      int last = exact ? columns.lastIndexOf(component.column) : keys.lastIndexOf(component.key);
+      if (first != last) {
+        throw new BadValue(
+            "both "
+                + BadValue.show(columns.get(first))
+                + " and "
+                + BadValue.show(columns.get(last))
+                + " could fill "
+                + name()
+                + "."
+                + component.accessor.getName()
+                + ". Rename one, or give its exact name with @Column.");
+      }
+      indexes[i] = first;
+    }
+    return indexes;
+  }
+
+  /** Like {@link #find}, for a format in which a file declares its columns. */
+  int[] bind(List<String> columns) {
+    int[] indexes = find(columns);
+    for (int i = 0; i < indexes.length; i++) {
+      Component component = components.get(i);
+      if (indexes[i] < 0 && !component.mayBeAbsent) {
+        throw new BadValue(
+            "there is no column '"
+                + component.column
+                + "' for "
+                + name()
+                + " among "
+                + columns.stream().limit(50).map(BadValue::show).collect(Collectors.joining(", "))
+                + ". Name the column with @Column, or make the component Optional.");
+      }
+    }
+    return indexes;
+  }
+
+  /** Makes a record of values that were read, null where missing. It overwrites the array. */
+  Object construct(@Nullable Object[] values) {
+    for (int i = 0; i < values.length; i++) {
+      try {
+        values[i] = components.get(i).type.wrap(values[i]);
+      } catch (BadValue e) {
+        throw e.in(components.get(i).column);
+      }
+    }
+    try {
+      return constructor.newInstance(values);
+    } catch (InvocationTargetException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw new BadValue("the constructor of " + name() + " threw " + e.getCause());
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("Cannot call " + constructor, e);
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package dev.filbert.formats;
+
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.LocalDateTime;
+import java.time.OffsetTime;
+import java.time.Period;
+import java.time.Year;
+import java.time.YearMonth;
+import java.time.format.DateTimeFormatter;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How one column's values are spelled as text. */
+record Spelling(Numbers.Mark mark, Dates dates) {
+  /** For text that a program wrote. */
+  static final Spelling STANDARD = new Spelling(Numbers.Mark.POINT, new Dates(null, null, null));
+
+  private static final Set<String> MISSING = Set.of("", "na", "n/a", "#n/a", "null", "none", "\\n");
+
+  /** Whether this stands for a missing value, in a column that is not text. */
+  static boolean isMissing(String text) {
+    return text.length() <= 4 && MISSING.contains(text.toLowerCase(Locale.ROOT));
+  }
+
+  /** The value that the text stands for, or null for a missing one. */
+  @Nullable Object parse(String cell, ValueType type) {
+    Kind kind = type.kind();
+    if (kind == Kind.STRING) {
+      return cell;
+    }
+    String text = cell.strip();
+    if (kind == Kind.ENUM) {
+      return constant(text, type);
+    } else if (kind != Kind.BYTES && isMissing(text)) {
+      return null;
+    } else if (kind.isNumber()) {
+      return Numbers.parse(text, type, mark);
+    } else if (kind.hasDate()) {
+      return dates.parse(text, kind);
+    }
+    try {
+      return switch (kind) {
+        case BOOLEAN -> truth(text);
+        case TIME -> Dates.parseTime(text);
+        case OFFSET_TIME -> OffsetTime.parse(text);
+        case YEAR -> Year.of(Integer.parseInt(text));
+        case YEAR_MONTH -> YearMonth.parse(text);
+        case DURATION -> Duration.parse(text);
+        case PERIOD -> Period.parse(text);
+        case UUID -> UUID.fromString(text.length() == 36 ? text : "");
+        case BYTES -> Base64.getDecoder().decode(text);
+        default -> throw new IllegalArgumentException();
+      };
+    } catch (DateTimeException | IllegalArgumentException e) {
+      throw new BadValue(BadValue.show(text) + " is not a valid " + type.name());
+    }
+  }
+
+  /** The standard spelling of a value that is not nested. */
+  static String format(Object value) {
+    if (value instanceof Enum<?> constant) {
+      return constant.name();
+    } else if (value instanceof byte[] bytes) {
+      return Base64.getEncoder().encodeToString(bytes);
+    } else if (value instanceof LocalDateTime time) {
+      // Unlike toString, this keeps zero seconds, which other readers need.
+      return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
+    }
+    return value.toString();
+  }
+
+  private static boolean truth(String text) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "true", "t", "yes", "y", "1" -> true;
+      case "false", "f", "no", "n", "0" -> false;
+      default -> throw new IllegalArgumentException();
+    };
+  }
+
+  private static @Nullable Object constant(String text, ValueType type) {
+    Object[] constants = type.javaClass().getEnumConstants();
+    for (Object constant : constants) {
+      if (format(constant).equals(text)) {
+        return constant;
+      }
+    }
+    // Other punctuation may carry meaning: "A-" is not the constant A.
+    String name = text.replaceAll("(?<=\\w)[ -](?=\\w)", "_");
+    List<Object> alike =
+        Stream.of(constants).filter(c -> format(c).equalsIgnoreCase(name)).toList();
+    if (alike.size() == 1) {
+      return alike.get(0);
+    } else if (alike.isEmpty() && isMissing(text)) {
+      return null;
+    }
+    throw new BadValue(
+        BadValue.show(text)
+            + " is none of "
+            + Stream.of(constants).limit(50).map(Spelling::format).toList());
+  }
+}
