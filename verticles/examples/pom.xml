@@ -25,5 +25,11 @@
       <groupId>dev.filbert</groupId>
       <artifactId>filbert-web</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <version>2.5.252</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -58,7 +58,7 @@ public final class WordCount implements Program {
     return words;
   }
 
-  private static int commonestFirst(Pair<String, Long> a, Pair<String, Long> b) {
+  static int commonestFirst(Pair<String, Long> a, Pair<String, Long> b) {
     int byCount = Long.compare(b.value(), a.value());
     return byCount != 0 ? byCount : a.key().compareTo(b.key());
   }

@@ -1,0 +1,72 @@
+package dev.filbert.examples;
+
+import static dev.filbert.Parameter.Type.STRING;
+
+import dev.filbert.Pair;
+import dev.filbert.Parameter;
+import dev.filbert.Program;
+import dev.filbert.Run;
+import dev.filbert.formats.Csv;
+import dev.filbert.formats.CsvSource;
+import io.vertx.core.Future;
+import io.vertx.core.json.JsonObject;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Counts a CSV file's rows by one column, and sums another exactly. */
+public final class GroupBy implements Program {
+  /** The rows that share a key. Those without a number count as {@code missing}. */
+  public record Group(long rows, long missing, BigDecimal sum) {
+    static Group of(Optional<BigDecimal> value) {
+      return new Group(1, value.isEmpty() ? 1 : 0, value.orElse(BigDecimal.ZERO));
+    }
+
+    Group plus(Group other) {
+      return new Group(rows + other.rows, missing + other.missing, sum.add(other.sum));
+    }
+  }
+
+  // Not Optional, which would let a mistyped column name pass as a column without values.
+  private record Row(String key, BigDecimal value) {}
+
+  @Override
+  public String name() {
+    return "groupby";
+  }
+
+  @Override
+  public String description() {
+    return "Groups CSV rows by one column, and sums another.";
+  }
+
+  @Override
+  public List<Parameter> parameters() {
+    return List.of(
+        Parameter.required("input", STRING, "a CSV file, a folder or a glob"),
+        Parameter.required("by", STRING, "the column to group by"),
+        Parameter.required("sum", STRING, "the column to sum"),
+        Parameter.optional("decimalMark", STRING, "'.' or ',', where numbers are ambiguous", ""),
+        Parameter.optional("charset", STRING, "the charset of the files", "UTF-8"));
+  }
+
+  @Override
+  public Future<List<Pair<String, Group>>> execute(Run run, JsonObject args) {
+    CsvSource<Row> rows =
+        Csv.source(args.getString("input"), Row.class)
+            .bind("key", args.getString("by"))
+            .bind("value", args.getString("sum"))
+            .charset(WordCount.charset(args.getString("charset")))
+            .trim();
+    String mark = args.getString("decimalMark");
+    return run.read(mark.isEmpty() ? rows : rows.decimalMark(mark.charAt(0)))
+        .mapToPair(
+            row ->
+                Pair.of(
+                    Objects.toString(row.key(), ""), Group.of(Optional.ofNullable(row.value()))))
+        .reduceByKey(Group::plus)
+        .sortByKey()
+        .collect();
+  }
+}
