@@ -3,8 +3,8 @@ package dev.filbert;
 import java.io.Serializable;
 
 /**
- * Assigns keys to partitions, the same way in every JVM. Datasets whose partitioners are {@code
- * equals} are joined without a shuffle, so a record makes a good one.
+ * Assigns keys to partitions, the same way in every JVM. Datasets whose partitioners are of one
+ * class and have the same field values are joined without a shuffle.
  */
 public interface Partitioner<K> extends Serializable {
   int partitions();

@@ -1,0 +1,139 @@
+package dev.filbert.executor;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.filbert.TaskContext;
+import dev.filbert.flow.Costs;
+import dev.filbert.flow.Workspace;
+import dev.filbert.id.AttemptId;
+import dev.filbert.id.ExecutorId;
+import dev.filbert.protocol.Outcome;
+import dev.filbert.protocol.ToExecutor;
+import dev.filbert.storage.BlockUnreadableException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** One launch, from its arrival to its end: what user code sees of it, and how it is killed. */
+final class Attempt implements TaskContext {
+  final ToExecutor.Launch launch;
+  final HostedRun run;
+  final Costs costs = new Costs();
+  final AtomicBoolean killed = new AtomicBoolean();
+  final Tallies tallies = new Tallies();
+
+  /** The session that launched it; only that one hears how it ends. */
+  final int session;
+
+  private final ExecutorId executor;
+  private volatile @Nullable String killReason;
+  private volatile long killedAtNanos;
+  private volatile Outcome.@Nullable Failure inputFailure;
+  private @Nullable Thread thread;
+  private @Nullable Workspace workspace;
+  private @Nullable RunFiles files;
+
+  Attempt(ToExecutor.Launch launch, HostedRun run, ExecutorId executor, int session) {
+    this.launch = launch;
+    this.run = run;
+    this.executor = executor;
+    this.session = session;
+  }
+
+  AttemptId id() {
+    return launch.attempt();
+  }
+
+  synchronized void kill(String reason, boolean interrupt) {
+    if (killReason == null) {
+      killedAtNanos = System.nanoTime();
+      killReason = reason;
+      killed.set(true);
+    }
+    if (interrupt && thread != null) {
+      thread.interrupt();
+    }
+  }
+
+  @Nullable String killReason() {
+    return killReason;
+  }
+
+  /** How long it has ignored its kill; zero if there was none. */
+  Duration overdue() {
+    return killReason == null ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - killedAtNanos);
+  }
+
+  /** From now on, a kill interrupts the current thread. */
+  synchronized void enter() {
+    thread = Thread.currentThread();
+  }
+
+  /** From now on no interrupt comes, and one that came is forgotten. */
+  synchronized void leave() {
+    thread = null;
+    Thread.interrupted();
+  }
+
+  void equip(RunFiles files, Workspace workspace) {
+    this.files = files;
+    this.workspace = workspace;
+  }
+
+  /**
+   * Records why an input cannot be read, so that user code that catches the exception hides
+   * nothing.
+   */
+  RuntimeException inputFailed(Outcome.Failure failure) {
+    if (inputFailure == null) {
+      inputFailure = failure;
+    }
+    return new BlockUnreadableException(
+        "An input of this attempt is unavailable, so it will run again", null);
+  }
+
+  Outcome.@Nullable Failure inputFailure() {
+    return inputFailure;
+  }
+
+  @Override
+  public int stageId() {
+    return launch.stage().number();
+  }
+
+  @Override
+  public int partitionId() {
+    return launch.partition();
+  }
+
+  @Override
+  public int attemptNumber() {
+    return launch.number();
+  }
+
+  @Override
+  public String attemptId() {
+    return id().toString();
+  }
+
+  @Override
+  public String executorId() {
+    return executor.value();
+  }
+
+  @Override
+  public boolean isKilled() {
+    return killed.get();
+  }
+
+  @Override
+  public void addCompletionListener(AutoCloseable listener) {
+    requireNonNull(workspace).closeAtEnd(listener);
+  }
+
+  @Override
+  public Path file(String name) {
+    return requireNonNull(files).file(name);
+  }
+}

@@ -1,0 +1,163 @@
+package dev.filbert.executor;
+
+import dev.filbert.flow.Flow;
+import dev.filbert.flow.Unchecked;
+import dev.filbert.flow.Workspace;
+import dev.filbert.id.Epoch;
+import dev.filbert.plan.AccumulatorHandle;
+import dev.filbert.plan.BroadcastHandle;
+import dev.filbert.plan.Operator;
+import dev.filbert.plan.Site;
+import dev.filbert.protocol.NarrowInput;
+import dev.filbert.protocol.Outcome;
+import dev.filbert.protocol.PlanNode;
+import dev.filbert.protocol.ToExecutor;
+import dev.filbert.serial.Frozen;
+import dev.filbert.shuffle.MapStatus;
+import dev.filbert.shuffle.ShuffleReader;
+import dev.filbert.storage.Blob;
+import dev.filbert.storage.CacheKey;
+import dev.filbert.storage.Frames;
+import dev.filbert.storage.Storage;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the plan's nodes into the flows of one attempt. */
+final class Evaluation {
+  private final Attempt attempt;
+  private final Storage storage;
+  private final Workspace workspace;
+  private final CachedFlows cached;
+
+  Evaluation(Attempt attempt, Storage storage, Workspace workspace) {
+    this.attempt = attempt;
+    this.storage = storage;
+    this.workspace = workspace;
+    cached = new CachedFlows(attempt, storage, workspace);
+  }
+
+  @SuppressWarnings("unchecked")
+  <T> Flow<T> flow(int node, int partition) throws Exception {
+    ToExecutor.PersistedNode persisted = attempt.launch.inputs().persisted().get(node);
+    if (persisted == null) {
+      return (Flow<T>) compute(node, partition);
+    }
+    var key = new CacheKey(attempt.run.id(), node, partition, persisted.basis());
+    Flow<Object> found = cached.find(key);
+    return (Flow<T>)
+        (found != null ? found : cached.keeping(compute(node, partition), key, persisted.level()));
+  }
+
+  /** Where the stage's terminal or shuffle writer runs. */
+  NodeSite terminalSite(int root) {
+    return new NodeSite(attempt.run.node(root), attempt.partitionId(), ~attempt.stageId());
+  }
+
+  @SuppressWarnings("unchecked")
+  private Flow<Object> compute(int node, int partition) throws Exception {
+    long start = System.nanoTime();
+    Operator operator = attempt.run.operator(node, workspace.codec());
+    attempt.costs.decodeNanos += System.nanoTime() - start;
+    var site = new NodeSite(attempt.run.node(node), partition, node);
+    var flow = (Flow<Object>) operator.open(site);
+    return site.pass == null ? flow : flow.onEnd(site::complete);
+  }
+
+  final class NodeSite implements Site {
+    private final PlanNode node;
+    private final int partition;
+    private final int origin;
+    private Tallies.@Nullable Pass pass;
+
+    NodeSite(PlanNode node, int partition, int origin) {
+      this.node = node;
+      this.partition = partition;
+      this.origin = origin;
+    }
+
+    /** Counts what the site's functions have added to accumulators. */
+    void complete() {
+      if (pass != null) {
+        pass.complete();
+      }
+    }
+
+    @Override
+    public int partition() {
+      return partition;
+    }
+
+    @Override
+    public Workspace workspace() {
+      return workspace;
+    }
+
+    @Override
+    public <T> T thaw(Frozen<T> function) {
+      long start = System.nanoTime();
+      T thawed = function.thaw(workspace.codec(), this::connect);
+      attempt.costs.decodeNanos += System.nanoTime() - start;
+      workspace.checkNotKilled();
+      return thawed;
+    }
+
+    @Override
+    public <T> Flow<T> input(int index) throws Exception {
+      NarrowInput input = node.inputs().get(index);
+      int[] partitions =
+          input.partitionsFor(partition, attempt.run.node(input.node()).partitions());
+      return partitions.length == 1
+          ? flow(input.node(), partitions[0])
+          : Flow.concat(partitions.length, i -> flow(input.node(), partitions[i]));
+    }
+
+    @Override
+    public ShuffleReader shuffle(int index) throws Exception {
+      int shuffle = node.shuffles().get(index);
+      Epoch epoch = attempt.launch.inputs().epochs().get(shuffle);
+      if (epoch == null) {
+        throw attempt.inputFailed(new Outcome.ShuffleNeeded(shuffle));
+      }
+      List<MapStatus> statuses =
+          attempt
+              .run
+              .statuses(shuffle, epoch)
+              .orElseThrow(
+                  () -> attempt.inputFailed(new Outcome.TrackerEntryMissing(shuffle, epoch)));
+      return new ShuffleReader(
+          attempt.run.id(),
+          statuses,
+          partition,
+          storage,
+          workspace,
+          (map, status, cause) ->
+              attempt.inputFailed(
+                  new Outcome.FetchFailed(
+                      shuffle, map, status.writer(), String.valueOf(cause.getMessage()))));
+    }
+
+    @Override
+    public Frames read(Blob blob) {
+      attempt.costs.bytesRead += blob.size();
+      return storage.store().read(blob);
+    }
+
+    private Object connect(Object captured) {
+      if (captured instanceof AccumulatorHandle<?, ?> accumulator) {
+        if (pass == null) {
+          pass = attempt.tallies.new Pass(origin, partition, workspace.codec());
+        }
+        pass.connect(accumulator);
+      } else if (captured instanceof BroadcastHandle<?> broadcast) {
+        try {
+          // Now rather than on first use, where user code could swallow a failed fetch.
+          Object value = attempt.run.broadcast(broadcast.id(), workspace.codec());
+          broadcast.connect(() -> value);
+        } catch (Exception e) {
+          throw Unchecked.rethrow(e);
+        }
+      }
+      return captured;
+    }
+  }
+}

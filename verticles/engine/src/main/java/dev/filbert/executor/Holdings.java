@@ -1,0 +1,211 @@
+package dev.filbert.executor;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.filbert.id.AttemptId;
+import dev.filbert.id.RunId;
+import dev.filbert.protocol.CachedPartition;
+import dev.filbert.protocol.ExecutorInfo;
+import dev.filbert.protocol.FromExecutor;
+import dev.filbert.protocol.Outcome;
+import dev.filbert.protocol.ToExecutor;
+import dev.filbert.shuffle.MapOutputTracker;
+import dev.filbert.shuffle.MapOutputWriter;
+import dev.filbert.storage.Blob;
+import dev.filbert.storage.BlockingPool;
+import dev.filbert.storage.CacheKey;
+import dev.filbert.storage.Storage;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The runs that an executor hosts, and the outputs that it keeps for them. It is confined to the
+ * event loop, and leaves the freeing itself to the storage's threads.
+ */
+final class Holdings {
+  private static final class Held {
+    final HostedRun run;
+
+    /** The attempts that left a block, by stage. Those of map stages have their output. */
+    final Map<Integer, Map<AttemptId, Optional<FromExecutor.HeldOutput>>> blocks = new HashMap<>();
+
+    /** Whether anything of it has been cached, which saves most drops a look at the cache. */
+    boolean cached;
+
+    int attempts;
+
+    Held(HostedRun run) {
+      this.run = run;
+    }
+  }
+
+  private final Storage storage;
+  private final MapOutputTracker tracker;
+  private final ClassLoader loader;
+  private final Map<RunId, Held> runs = new HashMap<>();
+
+  /** Dropped runs whose killed attempts have yet to end. */
+  private final Map<HostedRun, Held> leaving = new HashMap<>();
+
+  Holdings(Storage storage, MapOutputTracker tracker, ClassLoader loader) {
+    this.storage = storage;
+    this.tracker = tracker;
+    this.loader = loader;
+  }
+
+  void prepare(ToExecutor.PrepareRun message) {
+    runs.computeIfAbsent(
+            message.run(),
+            id -> new Held(new HostedRun(id, message.code(), loader, storage, tracker)))
+        .run
+        .prepare(message.code());
+  }
+
+  void extend(ToExecutor.ExtendPlan plan) {
+    requireNonNull(runs.get(plan.run())).run.extend(plan);
+  }
+
+  /** The run of a new attempt, which stays usable until {@link #attemptEnded}. */
+  HostedRun attemptArrived(RunId id) {
+    Held held = requireNonNull(runs.get(id));
+    held.attempts++;
+    return held.run;
+  }
+
+  /**
+   * Keeps the attempt's block if it is {@code reported} and still wanted, and frees it otherwise.
+   */
+  void attemptEnded(Attempt attempt, Outcome outcome, boolean reported) {
+    Held held = leaving.getOrDefault(attempt.run, runs.get(attempt.run.id()));
+    requireNonNull(held).attempts--;
+    boolean leftBlock =
+        outcome instanceof Outcome.MapOutput
+            || (outcome instanceof Outcome.ResultValue result
+                && result.value() instanceof Blob.Stored);
+    if (leftBlock && reported && !attempt.isKilled()) {
+      held.blocks
+          .computeIfAbsent(attempt.stageId(), stage -> new HashMap<>())
+          .put(attempt.id(), heldOutput(attempt, outcome));
+    } else if (leftBlock) {
+      freeBlocks(attempt.run.id(), List.of(attempt.id()));
+    }
+    if (held.attempts == 0 && leaving.remove(attempt.run) != null) {
+      close(held.run);
+    }
+  }
+
+  /** Tells whether a newly cached partition is still wanted; if not, it is dropped. */
+  boolean cached(CacheKey key) {
+    Held held = runs.get(key.run());
+    if (held == null || !held.run.hasNode(key.node())) {
+      free(() -> storage.cache().remove(key));
+      return false;
+    }
+    held.cached = true;
+    return true;
+  }
+
+  void dropOutput(ToExecutor.DropOutput message) {
+    Held held = runs.get(message.run());
+    if (held != null) {
+      held.blocks.values().forEach(ofStage -> ofStage.remove(message.attempt()));
+    }
+    freeBlocks(message.run(), List.of(message.attempt()));
+  }
+
+  void dropCached(RunId run, Collection<Integer> nodes) {
+    Held held = runs.get(run);
+    if (held != null && held.cached && !nodes.isEmpty()) {
+      // Chosen now: a partition that is cached again before the pool gets to it must stay.
+      Set<Integer> dropped = new HashSet<>(nodes);
+      List<CacheKey> keys =
+          storage.cache().keys().stream()
+              .filter(key -> key.run().equals(run) && dropped.contains(key.node()))
+              .toList();
+      free(() -> keys.forEach(storage.cache()::remove));
+    }
+  }
+
+  void dropPlan(ToExecutor.DropPlan message) {
+    Held held = runs.get(message.run());
+    if (held != null) {
+      held.run.drop(message);
+      dropCached(message.run(), message.nodes());
+      for (int stage : message.stages()) {
+        var blocks = held.blocks.remove(stage);
+        if (blocks != null) {
+          freeBlocks(message.run(), blocks.keySet());
+        }
+      }
+    }
+  }
+
+  void dropRun(RunId id) {
+    Held held = runs.get(id);
+    if (held != null) {
+      dropCached(id, storage.cache().keys().stream().map(CacheKey::node).toList());
+      held.blocks.values().forEach(blocks -> freeBlocks(id, blocks.keySet()));
+      runs.remove(id);
+      if (held.attempts > 0) {
+        leaving.put(held.run, held);
+      } else {
+        close(held.run);
+      }
+    }
+  }
+
+  void dropAll() {
+    List.copyOf(runs.keySet()).forEach(this::dropRun);
+  }
+
+  FromExecutor.RegisterExecutor registration(ExecutorInfo executor) {
+    List<FromExecutor.HeldOutput> outputs = new ArrayList<>();
+    for (Held held : runs.values()) {
+      held.blocks
+          .values()
+          .forEach(blocks -> blocks.values().forEach(output -> output.ifPresent(outputs::add)));
+    }
+    List<CachedPartition> cached = new ArrayList<>();
+    storage.cache().keys().forEach(key -> cached.add(partitionOf(key)));
+    return new FromExecutor.RegisterExecutor(
+        executor, new ArrayList<>(runs.keySet()), outputs, cached);
+  }
+
+  static CachedPartition partitionOf(CacheKey key) {
+    return new CachedPartition(key.run(), key.node(), key.partition(), key.basis());
+  }
+
+  private static Optional<FromExecutor.HeldOutput> heldOutput(Attempt attempt, Outcome outcome) {
+    ToExecutor.Launch launch = attempt.launch;
+    return outcome instanceof Outcome.MapOutput output
+        ? Optional.of(
+            new FromExecutor.HeldOutput(
+                launch.stage(),
+                launch.partition(),
+                launch.inputs().basis(),
+                output.status(),
+                output.updates()))
+        : Optional.empty();
+  }
+
+  private void freeBlocks(RunId run, Collection<AttemptId> writers) {
+    free(
+        () ->
+            writers.forEach(
+                writer -> storage.store().remove(MapOutputWriter.blockOf(run, writer))));
+  }
+
+  private void close(HostedRun run) {
+    free(run::close);
+  }
+
+  private void free(BlockingPool.Chore chore) {
+    storage.pool().runUnwatched(chore);
+  }
+}

@@ -1,0 +1,152 @@
+package dev.filbert.executor;
+
+import dev.filbert.id.Epoch;
+import dev.filbert.id.RunId;
+import dev.filbert.id.StageId;
+import dev.filbert.plan.BroadcastValue;
+import dev.filbert.plan.Operator;
+import dev.filbert.plan.StageCode;
+import dev.filbert.protocol.PlanNode;
+import dev.filbert.protocol.RunCode;
+import dev.filbert.protocol.StagePlan;
+import dev.filbert.protocol.ToExecutor;
+import dev.filbert.serial.Codec;
+import dev.filbert.shuffle.MapOutputTracker;
+import dev.filbert.shuffle.MapStatus;
+import dev.filbert.storage.Blob;
+import dev.filbert.storage.Storage;
+import dev.filbert.storage.Values;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/** What an executor knows of one run. The event loop adds and drops; task threads read. */
+final class HostedRun {
+  /** A plan entry, whose bytes are decoded by the first attempt that needs them. */
+  private record Entry<P>(P plan, Once<Object> decoded) {}
+
+  private record Statuses(Epoch epoch, Once<List<MapStatus>> loaded) {}
+
+  private final RunId id;
+  private final ClassLoader parentLoader;
+  private final Storage storage;
+  private final MapOutputTracker tracker;
+  private final Once<RunFiles> files = new Once<>();
+  private final Map<Integer, Entry<PlanNode>> nodes = new ConcurrentHashMap<>();
+  private final Map<Integer, Entry<StagePlan>> stages = new ConcurrentHashMap<>();
+  private final Map<Integer, Statuses> statuses = new ConcurrentHashMap<>();
+  private volatile RunCode code;
+  private volatile @Nullable RunFiles fetched;
+
+  HostedRun(
+      RunId id, RunCode code, ClassLoader parentLoader, Storage storage, MapOutputTracker tracker) {
+    this.id = id;
+    this.code = code;
+    this.parentLoader = parentLoader;
+    this.storage = storage;
+    this.tracker = tracker;
+  }
+
+  RunId id() {
+    return id;
+  }
+
+  /** Starts over with a new session's plan. */
+  void prepare(RunCode newCode) {
+    code = newCode;
+    nodes.clear();
+    stages.clear();
+  }
+
+  void extend(ToExecutor.ExtendPlan plan) {
+    plan.nodes().forEach(node -> nodes.put(node.id(), new Entry<>(node, new Once<>())));
+    plan.stages().forEach(stage -> stages.put(stage.id(), new Entry<>(stage, new Once<>())));
+  }
+
+  void drop(ToExecutor.DropPlan plan) {
+    plan.nodes().forEach(nodes::remove);
+    plan.stages().forEach(stages::remove);
+    plan.stages().forEach(statuses::remove);
+  }
+
+  RunFiles files() throws Exception {
+    return files.get(
+        () -> {
+          var made = new RunFiles(code, parentLoader, storage);
+          fetched = made;
+          return made;
+        });
+  }
+
+  boolean hasNode(int node) {
+    return nodes.containsKey(node);
+  }
+
+  PlanNode node(int node) {
+    return entry(nodes, node).plan;
+  }
+
+  StagePlan stage(int stage) {
+    return entry(stages, stage).plan;
+  }
+
+  Operator operator(int node, Codec codec) throws Exception {
+    Entry<PlanNode> entry = entry(nodes, node);
+    return (Operator) entry.decoded.get(() -> codec.decode(entry.plan.operator()));
+  }
+
+  StageCode stageCode(int stage, Codec codec) throws Exception {
+    Entry<StagePlan> entry = entry(stages, stage);
+    return (StageCode) entry.decoded.get(() -> codec.decode(entry.plan.terminal()));
+  }
+
+  /** A broadcast's value, fetched once and shared by all attempts. */
+  Object broadcast(int node, Codec codec) throws Exception {
+    Entry<PlanNode> entry = entry(nodes, node);
+    Object holder =
+        entry.decoded.get(
+            () -> {
+              Blob content = codec.<BroadcastValue>decode(entry.plan.operator()).content();
+              return new Object[] {new Values<>(storage.store().read(content), codec).next()};
+            });
+    return ((Object[]) holder)[0];
+  }
+
+  /** A shuffle's statuses, or none if the tracker has lost them. Another epoch replaces them. */
+  Optional<List<MapStatus>> statuses(int shuffle, Epoch epoch) throws Exception {
+    Statuses cached =
+        statuses.compute(
+            shuffle,
+            (key, old) ->
+                old != null && old.epoch.equals(epoch) ? old : new Statuses(epoch, new Once<>()));
+    try {
+      return Optional.of(
+          cached.loaded.get(
+              () -> tracker.read(new StageId(id, shuffle), epoch).get().orElseThrow()));
+    } catch (NoSuchElementException | ExecutionException missing) {
+      return Optional.empty();
+    }
+  }
+
+  /** Deletes the shipped files. No attempt of the run may be left. Blocks. */
+  void close() throws IOException {
+    RunFiles open = fetched;
+    if (open != null) {
+      open.close();
+    }
+  }
+
+  private static <P> Entry<P> entry(Map<Integer, Entry<P>> entries, int id) {
+    Entry<P> entry = entries.get(id);
+    if (entry == null) {
+      throw new CancellationException("The attempt's plan was released");
+    }
+    return entry;
+  }
+}

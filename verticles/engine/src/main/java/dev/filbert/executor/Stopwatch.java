@@ -1,0 +1,50 @@
+package dev.filbert.executor;
+
+import dev.filbert.flow.Costs;
+import dev.filbert.protocol.AttemptMetrics;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** Measures the wall, processor and collector time of the current thread, from its creation. */
+final class Stopwatch {
+  private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+  private static final List<GarbageCollectorMXBean> COLLECTORS =
+      ManagementFactory.getGarbageCollectorMXBeans();
+
+  private final long startMillis = System.currentTimeMillis();
+  private final long startNanos = System.nanoTime();
+  private final long startCpuNanos = THREADS.getCurrentThreadCpuTime();
+  private final long startGcMillis = gcMillis();
+
+  /** The time that this JVM has spent collecting garbage. */
+  static long gcMillis() {
+    long total = 0;
+    for (GarbageCollectorMXBean collector : COLLECTORS) {
+      total += Math.max(0, collector.getCollectionTime());
+    }
+    return total;
+  }
+
+  AttemptMetrics metrics(String host, Costs costs) {
+    return new AttemptMetrics(
+        host,
+        startMillis,
+        costs.decodeNanos,
+        System.nanoTime() - startNanos,
+        THREADS.getCurrentThreadCpuTime() - startCpuNanos,
+        TimeUnit.MILLISECONDS.toNanos(gcMillis() - startGcMillis),
+        costs.resultEncodeNanos,
+        costs.resultBytes,
+        costs.recordsRead,
+        costs.bytesRead,
+        costs.shuffleBytesRead,
+        costs.fetchWaitNanos,
+        costs.shuffleBytesWritten,
+        costs.shuffleWriteNanos,
+        costs.spilledBytes,
+        costs.peakMemoryBytes);
+  }
+}

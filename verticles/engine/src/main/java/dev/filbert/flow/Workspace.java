@@ -1,0 +1,145 @@
+package dev.filbert.flow;
+
+import dev.filbert.serial.Codec;
+import dev.filbert.storage.Block;
+import dev.filbert.storage.BlockShelf;
+import dev.filbert.storage.ValueWriter;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one attempt works with: its codec, its working memory, its spill files and its kill switch.
+ */
+public final class Workspace {
+  static final int BATCH = 512;
+
+  private final Codec codec;
+  private final BlockShelf shelf;
+  private final long tableMemory;
+  private final Costs costs;
+  private final Deque<AutoCloseable> resources = new ArrayDeque<>(2);
+  private final AtomicBoolean killed;
+  private long memoryInUse;
+
+  /** {@code tableMemory} is what each table or sorter may hold before it spills. */
+  public Workspace(
+      Codec codec, BlockShelf shelf, long tableMemory, Costs costs, AtomicBoolean killed) {
+    this.codec = codec;
+    this.shelf = shelf;
+    this.tableMemory = tableMemory;
+    this.costs = costs;
+    this.killed = killed;
+  }
+
+  public Codec codec() {
+    return codec;
+  }
+
+  public long tableMemory() {
+    return tableMemory;
+  }
+
+  public Costs costs() {
+    return costs;
+  }
+
+  public void checkNotKilled() {
+    if (killed.getOpaque()) {
+      throw new CancellationException("The attempt was killed");
+    }
+  }
+
+  /** Notes, for the attempt's metrics, that a table has reached this size. */
+  public void noteTable(long bytes) {
+    costs.peakMemoryBytes =
+        Math.max(costs.peakMemoryBytes, memoryInUse + Math.min(bytes, 2 * tableMemory));
+  }
+
+  /** Notes a table that stays while the rest of the attempt runs. */
+  public void noteLastingTable(long bytes) {
+    noteTable(bytes);
+    memoryInUse += bytes;
+  }
+
+  /** A block on disk that is deleted with the attempt, at the latest. */
+  public Block newSpill(int buckets) {
+    Block block = shelf.newBlockOnDisk(buckets);
+    closeAtEnd(block::free);
+    return block;
+  }
+
+  /** Appends to a bucket of a spill. */
+  public ValueWriter.Target spillTo(Block spill, int bucket) {
+    return (frame, length) -> {
+      checkNotKilled();
+      costs.spilledBytes += length;
+      spill.append(bucket, frame, length);
+    };
+  }
+
+  public void closeAtEnd(AutoCloseable resource) {
+    resources.push(resource);
+  }
+
+  /** Closes every resource, last added first. Returns what the attempt has now failed with. */
+  public @Nullable Throwable release(@Nullable Throwable failure) {
+    while (!resources.isEmpty()) {
+      try {
+        resources.pop().close();
+      } catch (Throwable e) {
+        if (failure == null) {
+          failure = e;
+        } else if (failure != e) {
+          failure.addSuppressed(e);
+        }
+      }
+    }
+    return failure;
+  }
+
+  /** Records that enter the attempt, which count as read. */
+  public <T> Flow<T> input(Iterator<T> records) {
+    return new Source<>(records, 1);
+  }
+
+  /** Records that the attempt has made itself. */
+  public <T> Flow<T> flow(Iterator<T> records) {
+    return new Source<>(records, 0);
+  }
+
+  private final class Source<T> implements Flow<T> {
+    private final Iterator<T> records;
+    private final int countsAs;
+
+    Source(Iterator<T> records, int countsAs) {
+      this.records = records;
+      this.countsAs = countsAs;
+    }
+
+    @Override
+    public void pushTo(Downstream<T> downstream) throws Exception {
+      if (records.hasNext()) {
+        Callable<Long> pump = Specializer.create(Pump.class, records, downstream, Workspace.this);
+        for (long pushed = BATCH; pushed == BATCH; costs.recordsRead += pushed * countsAs) {
+          pushed = pump.call();
+        }
+      }
+    }
+
+    @Override
+    public Iterator<T> iterator() {
+      return new Mapped<>(
+          records,
+          record -> {
+            checkNotKilled();
+            costs.recordsRead += countsAs;
+            return record;
+          });
+    }
+  }
+}

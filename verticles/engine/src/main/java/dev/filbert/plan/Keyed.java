@@ -1,0 +1,83 @@
+package dev.filbert.plan;
+
+import dev.filbert.Pair;
+import dev.filbert.flow.Flow;
+import dev.filbert.shuffle.Aggregation;
+import dev.filbert.shuffle.Aggregator;
+import dev.filbert.shuffle.ExternalSort;
+import dev.filbert.shuffle.Grouping;
+import dev.filbert.shuffle.HashJoin;
+import dev.filbert.shuffle.JoinKind;
+import dev.filbert.shuffle.PairInput;
+import java.util.Collection;
+import java.util.List;
+
+/** The operators that need all of a key's pairs in one partition. */
+public final class Keyed {
+  private Keyed() {}
+
+  /** The pairs as they arrive. */
+  public record Gather(KeyedInput input) implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      return input.open(site).pairs();
+    }
+  }
+
+  public record Aggregate(KeyedInput input, Aggregating functions) implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      // What a shuffle brings was aggregated on the map side, and needs only merging.
+      Aggregator aggregator =
+          input.shuffled()
+              ? Aggregator.reducing(site.thaw(functions.merge()))
+              : functions.thaw(site);
+      return Aggregation.of(input.open(site), aggregator, site.workspace());
+    }
+  }
+
+  /** Each key with its values or, for two inputs, with a pair of their values. */
+  public record Group(List<KeyedInput> inputs) implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      PairInput first = inputs.get(0).open(site);
+      PairInput second = inputs.size() == 1 ? null : inputs.get(1).open(site);
+      var grouping =
+          new Grouping(
+                  site.workspace(),
+                  inputs.size(),
+                  second == null ? first.bytes() : first.bytesWith(second))
+              .add(0, first);
+      if (second != null) {
+        grouping.add(1, second);
+      }
+      return grouping
+          .groups()
+          .through(
+              next ->
+                  group -> {
+                    List<Collection<Object>> values = group.values();
+                    next.accept(
+                        new Pair<>(
+                            group.key(),
+                            values.size() == 1
+                                ? values.get(0)
+                                : new Pair<>(values.get(0), values.get(1))));
+                  });
+    }
+  }
+
+  public record Join(KeyedInput left, KeyedInput right, JoinKind kind) implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      return HashJoin.of(left.open(site), right.open(site), kind, site.workspace());
+    }
+  }
+
+  public record Sort(Sorting order) implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      return ExternalSort.of(site.shuffle(0), order.thaw(site::thaw), site.workspace());
+    }
+  }
+}

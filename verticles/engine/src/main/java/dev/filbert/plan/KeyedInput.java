@@ -1,0 +1,17 @@
+package dev.filbert.plan;
+
+import dev.filbert.shuffle.PairInput;
+
+/**
+ * Where a keyed operator gets its pairs.
+ *
+ * @param shuffled whether from a shuffle, or from a narrow input that is partitioned already
+ * @param index which of the node's shuffles, or narrow inputs
+ */
+public record KeyedInput(boolean shuffled, int index, boolean byHash) {
+  PairInput open(Site site) throws Exception {
+    return shuffled
+        ? site.shuffle(index).pairs(byHash)
+        : new PairInput(site.input(index), PairInput.UNKNOWN);
+  }
+}

@@ -1,0 +1,8 @@
+package dev.filbert.plan;
+
+import dev.filbert.flow.Flow;
+
+/** Computes the partitions of one plan node. Each is a record, which the codec carries. */
+public interface Operator {
+  Flow<?> open(Site site) throws Exception;
+}

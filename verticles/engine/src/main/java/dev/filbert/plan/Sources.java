@@ -1,0 +1,96 @@
+package dev.filbert.plan;
+
+import dev.filbert.Pair;
+import dev.filbert.Source;
+import dev.filbert.flow.Flow;
+import dev.filbert.flow.Workspace;
+import dev.filbert.serial.Frozen;
+import dev.filbert.storage.Blob;
+import dev.filbert.storage.PieceFile;
+import dev.filbert.storage.Values;
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+
+/** The operators that have no input. */
+public final class Sources {
+  private Sources() {}
+
+  /** Even slices of a range, whose length may exceed {@link Long#MAX_VALUE}. */
+  public record Range(long from, long until, int partitions) implements Operator {
+    @Override
+    public Flow<?> open(Site site) {
+      return site.workspace()
+          .input(new Counter(start(site.partition()), start(site.partition() + 1)));
+    }
+
+    private long start(int partition) {
+      long length = until > from ? until - from : 0;
+      long remainder = Long.remainderUnsigned(length, partitions);
+      return from
+          + Long.divideUnsigned(length, partitions) * partition
+          + remainder * partition / partitions;
+    }
+  }
+
+  /** The slices of a list. */
+  public record Slices(List<Blob> slices) implements Operator {
+    @Override
+    public Flow<?> open(Site site) {
+      return site.workspace()
+          .input(new Values<>(site.read(slices.get(site.partition())), site.workspace().codec()));
+    }
+  }
+
+  /** The splits of a {@link Source}. */
+  public record Splits(List<Frozen<Source.Split<?>>> splits) implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      Source.Records<?> records = site.thaw(splits.get(site.partition())).open();
+      Workspace workspace = site.workspace();
+      workspace.closeAtEnd(
+          () -> {
+            workspace.costs().bytesRead += records.bytesRead();
+            records.close();
+          });
+      return workspace.input(records);
+    }
+  }
+
+  /** The files that {@link Terminals.WriteCheckpoint} wrote, each with its size. */
+  public record Checkpoint(List<Pair<String, Long>> files) implements Operator {
+    @Override
+    public Flow<?> open(Site site) {
+      Pair<String, Long> file = files.get(site.partition());
+      site.workspace().costs().bytesRead += file.value();
+      return site.workspace()
+          .input(
+              new Values<>(
+                  PieceFile.read(Path.of(file.key()), file.value()), site.workspace().codec()));
+    }
+  }
+
+  private static final class Counter implements Iterator<Long> {
+    private final long end;
+    private long next;
+
+    Counter(long start, long end) {
+      next = start;
+      this.end = end;
+    }
+
+    @Override
+    public boolean hasNext() {
+      return next != end;
+    }
+
+    @Override
+    public Long next() {
+      if (next == end) {
+        throw new NoSuchElementException();
+      }
+      return next++;
+    }
+  }
+}

@@ -1,0 +1,199 @@
+package dev.filbert.plan;
+
+import dev.filbert.Pair;
+import dev.filbert.Sink;
+import dev.filbert.TaskContext;
+import dev.filbert.flow.Downstream;
+import dev.filbert.flow.Flow;
+import dev.filbert.flow.Specializer;
+import dev.filbert.function.Action;
+import dev.filbert.function.Combiner;
+import dev.filbert.function.Mapper;
+import dev.filbert.serial.Codec;
+import dev.filbert.serial.Frozen;
+import dev.filbert.shuffle.Keys;
+import dev.filbert.storage.PieceFile;
+import dev.filbert.storage.ValueWriter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What actions do with each partition. */
+public final class Terminals {
+  private Terminals() {}
+
+  public record Collect() implements Terminal {
+    @Override
+    public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
+      records.pushTo(results);
+    }
+  }
+
+  public record Count() implements Terminal {
+    @Override
+    public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
+      long[] count = {0};
+      records.pushTo(record -> count[0]++);
+      results.accept(count[0]);
+    }
+  }
+
+  public record Take(int limit) implements Terminal {
+    @Override
+    public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
+      Iterator<Object> each = records.iterator();
+      for (int taken = 0; taken < limit && each.hasNext(); taken++) {
+        results.accept(each.next());
+      }
+    }
+  }
+
+  /**
+   * Folds from the encoded {@code zero} or, without one, from the first record, if there is any.
+   */
+  public record Fold(byte @Nullable [] zero, Frozen<Combiner<Object, Object, Object>> function)
+      implements Terminal {
+    @Override
+    public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
+      Codec codec = site.workspace().codec();
+      List<Object> total = new ArrayList<>(1);
+      if (zero != null) {
+        total.add(codec.decode(zero));
+      }
+      records.pushTo(Specializer.create(FoldStep.class, site.thaw(function), total, codec));
+      for (Object value : total) {
+        results.accept(value);
+      }
+    }
+  }
+
+  /** The first {@code limit} records in an order, each paired with what it was ordered by. */
+  public record Least(int limit, Sorting order, @Nullable Frozen<Mapper<Object, Object>> key)
+      implements Terminal {
+    @Override
+    public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
+      var least = new Leaders(limit, order.thaw(site::thaw));
+      if (key == null) {
+        records.pushTo(record -> least.offer(record, record));
+      } else {
+        Mapper<Object, Object> keyOf = site.thaw(key);
+        records.pushTo(record -> least.offer(keyOf.apply(record), record));
+      }
+      for (Pair<Object, Object> leader : least.inOrder()) {
+        results.accept(key == null ? leader.value() : leader);
+      }
+    }
+  }
+
+  public record Foreach(Frozen<Action<Object>> action) implements Terminal {
+    @Override
+    public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
+      records.pushTo(site.thaw(action)::accept);
+    }
+  }
+
+  public record ForeachPartition(Frozen<Action<Iterator<Object>>> action) implements Terminal {
+    @Override
+    public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
+      site.thaw(action).accept(records.iterator());
+    }
+  }
+
+  /** The values of the pairs that have the encoded key. */
+  public record Lookup(byte[] key) implements Terminal {
+    @Override
+    public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
+      Object wanted = site.workspace().codec().decode(key);
+      records.pushTo(
+          record -> {
+            if (record instanceof Pair<?, ?> pair && Keys.equal(wanted, pair.key())) {
+              results.accept(pair.value());
+            }
+          });
+    }
+  }
+
+  /** One value for the whole partition. */
+  public record Apply(Frozen<Mapper<Iterator<Object>, Object>> function) implements Terminal {
+    @Override
+    public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
+      results.accept(site.thaw(function).apply(records.iterator()));
+    }
+  }
+
+  /** Gives the sink's receipt. */
+  public record Write(Frozen<Sink.Output<Object, Object>> output) implements Terminal {
+    @Override
+    public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
+      results.accept(site.thaw(output).write(records.iterator()));
+    }
+  }
+
+  /** Gives the path and size of the file that it wrote in {@code folder}. */
+  public record WriteCheckpoint(String folder) implements Terminal {
+    @Override
+    public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
+      if (!Files.isDirectory(Path.of(folder))) {
+        throw new PermanentFailure(
+            "This executor cannot see the checkpoint folder "
+                + folder
+                + ". Pass checkpoint() a folder on a file system that all hosts share.");
+      }
+      Path path = Path.of(folder, site.partition() + "-" + TaskContext.get().attemptId());
+      long size;
+      try (var file = new PieceFile(path)) {
+        var writer =
+            new ValueWriter(
+                site.workspace().codec(),
+                (frame, length) -> {
+                  try {
+                    file.append(frame, length);
+                  } catch (IOException e) {
+                    throw new UncheckedIOException(
+                        "Cannot write in " + folder + ": " + e.getMessage(), e);
+                  }
+                });
+        records.pushTo(writer::write);
+        writer.flush();
+        size = file.size();
+      }
+      results.accept(new Pair<>(path.toString(), size));
+    }
+  }
+
+  /** Gives the number of pairs, and then up to {@code size} of their keys, drawn evenly. */
+  public record SampleKeys(int size) implements Terminal {
+    @Override
+    public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
+      List<Object> sample = new ArrayList<>();
+      long[] seen = {0};
+      long seed = Keys.hash(site.partition());
+      Codec codec = site.workspace().codec();
+      records.pushTo(
+          record -> {
+            long slot =
+                seen[0] < size
+                    ? seen[0]
+                    : Math.multiplyHigh(Keys.hash(seed + seen[0]) >>> 1, 2 * (seen[0] + 1));
+            seen[0]++;
+            if (slot < size) {
+              Object key = codec.detach(((Pair<?, ?>) record).key());
+              if (slot == sample.size()) {
+                sample.add(key);
+              } else {
+                sample.set((int) slot, key);
+              }
+            }
+          });
+      results.accept(seen[0]);
+      for (Object key : sample) {
+        results.accept(key);
+      }
+    }
+  }
+}

@@ -1,0 +1,204 @@
+package dev.filbert.plan;
+
+import dev.filbert.Pair;
+import dev.filbert.flow.Downstream;
+import dev.filbert.flow.Flattened;
+import dev.filbert.flow.Flow;
+import dev.filbert.flow.Mapped;
+import dev.filbert.flow.Specializer;
+import dev.filbert.flow.Workspace;
+import dev.filbert.function.Combiner;
+import dev.filbert.function.Mapper;
+import dev.filbert.serial.Frozen;
+import dev.filbert.shuffle.Keys;
+import dev.filbert.shuffle.ValueBuffer;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.Random;
+
+/** The operators that compute a partition from narrow inputs, within the same attempt. */
+public final class Transforms {
+  private Transforms() {}
+
+  /** Its inputs in turn: a union, a coalesce, or a dataset that needs no change. */
+  public record Concat(int inputs) implements Operator {
+    @Override
+    public Flow<?> open(Site site) {
+      return Flow.concat(inputs, site::input);
+    }
+  }
+
+  public record Map(Frozen<?> function) implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      return fuse(site, MapStep.class, function);
+    }
+  }
+
+  public record MapValues(Frozen<?> function) implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      return fuse(site, MapValuesStep.class, function);
+    }
+  }
+
+  public record Filter(Frozen<?> condition) implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      return fuse(site, FilterStep.class, condition);
+    }
+  }
+
+  public record MapMulti(Frozen<?> function) implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      Object thawed = site.thaw(function);
+      return site.input(0)
+          .through(
+              next ->
+                  Specializer.create(
+                      MapMultiStep.class,
+                      thawed,
+                      Specializer.<Object>create(Emitter.class, next, site.workspace())));
+    }
+  }
+
+  public record FlatMap(Frozen<Mapper<Object, Iterable<Object>>> function) implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      Mapper<Object, Iterable<Object>> expand = site.thaw(function);
+      Flow<Object> input = site.input(0);
+      return new Flow<Object>() {
+        @Override
+        public void pushTo(Downstream<Object> next) throws Exception {
+          input.pushTo(Specializer.create(FlatMapStep.class, expand, next, site.workspace()));
+        }
+
+        /** Not through a buffer, since one record may expand without end. */
+        @Override
+        public Iterator<Object> iterator() {
+          return site.workspace()
+              .flow(new Flattened<>(input.iterator(), record -> expand.apply(record).iterator()))
+              .iterator();
+        }
+      };
+    }
+  }
+
+  public record MapPartitions(
+      Frozen<Combiner<Integer, Iterator<Object>, Iterator<Object>>> function) implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      return site.workspace()
+          .flow(site.thaw(function).apply(site.partition(), site.input(0).iterator()));
+    }
+  }
+
+  public record Sample(boolean withReplacement, double fraction, long seed) implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      // Random's sequence is fixed by its specification, so every JVM draws the same sample.
+      var random = new Random(Keys.hash(Keys.hash(seed) + site.partition()));
+      return site.input(0)
+          .through(
+              next ->
+                  record -> {
+                    for (int left = copies(random); left > 0; left--) {
+                      next.accept(record);
+                    }
+                  });
+    }
+
+    private int copies(Random random) {
+      if (!withReplacement) {
+        return random.nextDouble() < fraction ? 1 : 0;
+      }
+      // The arrivals of a unit-rate process within the fraction are Poisson distributed.
+      int arrivals = -1;
+      for (double time = 0; time <= fraction; time -= StrictMath.log(1 - random.nextDouble())) {
+        arrivals++;
+      }
+      return arrivals;
+    }
+  }
+
+  /** Keys each record with a number that deals the records out evenly. */
+  public record Deal(int partitions) implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      int[] turn = {Keys.partition(Keys.hash(site.partition()), partitions)};
+      return site.input(0)
+          .through(
+              next ->
+                  record -> {
+                    turn[0] = (turn[0] + 1) % partitions;
+                    next.accept(new Pair<>(turn[0], record));
+                  });
+    }
+  }
+
+  public record Zip() implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      Iterator<Object> lefts = site.input(0).iterator();
+      Iterator<Object> rights = site.input(1).iterator();
+      return site.workspace()
+          .flow(
+              new Iterator<Pair<Object, Object>>() {
+                @Override
+                public boolean hasNext() {
+                  boolean more = lefts.hasNext();
+                  if (more != rights.hasNext()) {
+                    throw new PermanentFailure(
+                        "zip() needs partitions of equal length, but partition "
+                            + site.partition()
+                            + " differs.");
+                  }
+                  return more;
+                }
+
+                @Override
+                public Pair<Object, Object> next() {
+                  return new Pair<>(lefts.next(), rights.next());
+                }
+              });
+    }
+  }
+
+  /** Numbers the records of partition i from {@code starts[i]}, up to {@code starts[i + 1]}. */
+  public record ZipWithIndex(long[] starts) implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      long[] index = {starts[site.partition()]};
+      return site.input(0)
+          .<Object>through(next -> record -> next.accept(new Pair<>(record, index[0]++)))
+          .onEnd(
+              () -> {
+                if (index[0] != starts[site.partition() + 1]) {
+                  throw new PermanentFailure(
+                      "zipWithIndex() found another number of elements than it had counted. Its"
+                          + " input is not repeatable: checkpoint it first.");
+                }
+              });
+    }
+  }
+
+  public record Cartesian() implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      Workspace workspace = site.workspace();
+      var buffer = new ValueBuffer(workspace, workspace.tableMemory());
+      site.input(1).pushTo(buffer);
+      Collection<Object> rights = buffer.finish();
+      return workspace.flow(
+          new Flattened<>(
+              site.input(0).iterator(),
+              left -> new Mapped<>(rights.iterator(), right -> new Pair<>(left, right))));
+    }
+  }
+
+  private static Flow<?> fuse(Site site, Class<?> step, Frozen<?> function) throws Exception {
+    Object thawed = site.thaw(function);
+    return site.input(0).through(next -> Specializer.create(step, thawed, next));
+  }
+}

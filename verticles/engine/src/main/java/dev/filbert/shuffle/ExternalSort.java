@@ -1,0 +1,97 @@
+package dev.filbert.shuffle;
+
+import dev.filbert.Pair;
+import dev.filbert.flow.Flow;
+import dev.filbert.flow.Workspace;
+import dev.filbert.serial.Codec;
+import dev.filbert.storage.Block;
+import dev.filbert.storage.Frame;
+import dev.filbert.storage.Frames;
+import dev.filbert.storage.ValueWriter;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.PriorityQueue;
+
+/** Sorts pairs by key, stably. What does not fit goes to disk in sorted runs, which are merged. */
+public final class ExternalSort {
+  /** A run that is being merged holds a frame, packed and unpacked. */
+  private static final int BYTES_PER_OPEN_RUN = 3 * ValueWriter.FRAME_SIZE;
+
+  private static final int MIN_FAN_IN = 8;
+
+  private ExternalSort() {}
+
+  public static Flow<Pair<Object, Object>> of(Frames input, SortOrder order, Workspace workspace) {
+    List<Block> runs = new ArrayList<>();
+    var buffer = new SortBuffer(workspace.codec(), order);
+    for (Frame frame = new Frame(); input.next(frame); frame = new Frame()) {
+      workspace.checkNotKilled();
+      buffer.add(frame);
+      workspace.noteTable(buffer.bytes());
+      if (buffer.bytes() > workspace.tableMemory()) {
+        runs.add(write(buffer.sorted(), workspace));
+        buffer = new SortBuffer(workspace.codec(), order);
+      }
+    }
+    if (runs.isEmpty()) {
+      return workspace.input(buffer.sorted());
+    }
+    runs.add(write(buffer.sorted(), workspace));
+    int fanIn = (int) Math.max(MIN_FAN_IN, workspace.tableMemory() / BYTES_PER_OPEN_RUN);
+    while (runs.size() > fanIn) {
+      List<Block> longer = new ArrayList<>();
+      for (int start = 0; start < runs.size(); start += fanIn) {
+        List<Block> group = runs.subList(start, Math.min(runs.size(), start + fanIn));
+        longer.add(write(new Merge(group, order, workspace.codec()), workspace));
+        group.forEach(Block::free);
+      }
+      runs = longer;
+    }
+    return workspace.input(new Merge(runs, order, workspace.codec()));
+  }
+
+  private static Block write(Iterator<Pair<Object, Object>> sorted, Workspace workspace) {
+    Block run = workspace.newSpill(1);
+    var writer = new ValueWriter(workspace.codec(), workspace.spillTo(run, 0));
+    sorted.forEachRemaining(pair -> writer.write(pair.key(), pair.value()));
+    writer.flush();
+    return run.seal();
+  }
+
+  private static final class Merge implements Iterator<Pair<Object, Object>> {
+    private record Head(Pair<Object, Object> pair, int run, Pairs rest) {}
+
+    private final PriorityQueue<Head> heads;
+
+    Merge(List<Block> runs, SortOrder order, Codec codec) {
+      heads =
+          new PriorityQueue<>(
+              (a, b) -> {
+                int byKey = order.compare(a.pair.key(), b.pair.key());
+                return byKey != 0 ? byKey : Integer.compare(a.run, b.run);
+              });
+      for (int run = 0; run < runs.size(); run++) {
+        advance(run, new Pairs(runs.get(run).read(0), codec));
+      }
+    }
+
+    @Override
+    public boolean hasNext() {
+      return !heads.isEmpty();
+    }
+
+    @Override
+    public Pair<Object, Object> next() {
+      Head head = heads.remove();
+      advance(head.run, head.rest);
+      return head.pair;
+    }
+
+    private void advance(int run, Pairs pairs) {
+      if (pairs.hasNext()) {
+        heads.add(new Head(pairs.next(), run, pairs));
+      }
+    }
+  }
+}

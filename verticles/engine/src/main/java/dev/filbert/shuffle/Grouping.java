@@ -1,0 +1,179 @@
+package dev.filbert.shuffle;
+
+import dev.filbert.flow.Flow;
+import dev.filbert.flow.Mapped;
+import dev.filbert.flow.Workspace;
+import dev.filbert.serial.Footprint;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Groups the values of one or more inputs by key. When its table is full, the key with the most
+ * values gets buffers of its own, which may outgrow memory, and the other keys are split by hash
+ * and grouped part by part.
+ */
+public final class Grouping {
+  /** A key, and its values in each input. */
+  public record Group(Object key, List<Collection<Object>> values) {}
+
+  private final Workspace workspace;
+  private final long expectedBytes;
+  private final int depth;
+  private KeyIndex keys = new KeyIndex();
+  private final ValueChains[] chains;
+  private long bytes;
+  private @Nullable Overflow overflow;
+
+  /**
+   * {@code expectedBytes} is about the encoded size of all inputs, or {@link PairInput#UNKNOWN}.
+   */
+  public Grouping(Workspace workspace, int inputs, long expectedBytes) {
+    this(workspace, inputs, expectedBytes, 0);
+  }
+
+  private Grouping(Workspace workspace, int inputs, long expectedBytes, int depth) {
+    this.workspace = workspace;
+    this.expectedBytes = expectedBytes;
+    this.depth = depth;
+    chains = new ValueChains[inputs];
+    Arrays.setAll(chains, input -> new ValueChains());
+  }
+
+  /** Takes all the pairs of one input. */
+  public Grouping add(int input, PairInput pairs) throws Exception {
+    pairs.pairs().pushTo(pair -> add(input, pair.key(), pair.value()));
+    return this;
+  }
+
+  public Flow<Group> groups() {
+    if (overflow != null) {
+      return overflow.groups();
+    }
+    workspace.noteTable(bytes);
+    return workspace.flow(new Mapped<>(IntStream.range(0, keys.size()).iterator(), this::group));
+  }
+
+  boolean isInMemory() {
+    return overflow == null;
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  KeyIndex keys() {
+    return keys;
+  }
+
+  ValueChains chains(int input) {
+    return chains[input];
+  }
+
+  private void add(int input, Object key, Object value) {
+    if (overflow != null) {
+      overflow.add(input, key, value);
+      return;
+    }
+    int id = keys.find(key);
+    if (id < 0) {
+      id = keys.add(key, id);
+      bytes += KeyIndex.BYTES_PER_KEY + (long) ValueChains.BYTES_PER_VALUE * chains.length;
+      bytes += key instanceof Long ? 0 : Footprint.of(key, workspace.codec());
+    }
+    ValueChains values = chains[input];
+    values.add(id, value);
+    bytes +=
+        ValueChains.BYTES_PER_VALUE
+            + (values.holdsObjects() ? Footprint.of(value, workspace.codec()) : 0);
+    if (bytes > workspace.tableMemory()) {
+      spill();
+    }
+  }
+
+  private Group group(int id) {
+    List<Collection<Object>> values = new ArrayList<>(chains.length);
+    for (ValueChains input : chains) {
+      values.add(input.group(id));
+    }
+    return new Group(keys.key(id), values);
+  }
+
+  private void spill() {
+    workspace.noteTable(bytes);
+    int hottest = 0;
+    for (int id = 1; id < keys.size(); id++) {
+      hottest = count(id) > count(hottest) ? id : hottest;
+    }
+    overflow = new Overflow(keys.key(hottest));
+    for (int input = 0; input < chains.length; input++) {
+      ValueChains values = chains[input];
+      for (int id = 0; id < keys.size(); id++) {
+        Object key = keys.key(id);
+        for (int at = values.first(id); at != ValueChains.END; at = values.next(at)) {
+          overflow.add(input, key, values.value(at));
+        }
+      }
+      chains[input] = new ValueChains();
+    }
+    keys = new KeyIndex();
+  }
+
+  private int count(int id) {
+    int count = 0;
+    for (ValueChains input : chains) {
+      count += input.count(id);
+    }
+    return count;
+  }
+
+  private final class Overflow {
+    private final Object hotKey;
+    private final ValueBuffer[] hotValues = new ValueBuffer[chains.length];
+    private final HashSpill[] others = new HashSpill[chains.length];
+
+    Overflow(Object hotKey) {
+      this.hotKey = hotKey;
+      Arrays.setAll(hotValues, input -> new ValueBuffer(workspace, workspace.tableMemory() / 4));
+      Arrays.setAll(others, input -> new HashSpill(workspace, expectedBytes, depth));
+    }
+
+    void add(int input, Object key, Object value) {
+      if (Keys.equal(hotKey, key)) {
+        hotValues[input].accept(value);
+      } else {
+        others[input].write(key, value);
+      }
+    }
+
+    Flow<Group> groups() {
+      Arrays.asList(others).forEach(HashSpill::seal);
+      // The hot group goes first, so that its memory is free for the parts.
+      return Flow.concat(1 + others[0].parts(), turn -> turn == 0 ? hotGroup() : part(turn - 1))
+          .onEnd(() -> Arrays.asList(others).forEach(HashSpill::free));
+    }
+
+    private Flow<Group> hotGroup() {
+      var group = new Group(hotKey, Arrays.stream(hotValues).map(ValueBuffer::finish).toList());
+      Arrays.fill(hotValues, new ValueBuffer(workspace, 0));
+      return workspace.flow(List.of(group).iterator());
+    }
+
+    private Flow<Group> part(int part) throws Exception {
+      List<PairInput> inputs = Arrays.stream(others).map(spill -> spill.read(part)).toList();
+      var grouping =
+          new Grouping(
+              workspace,
+              inputs.size(),
+              inputs.stream().mapToLong(PairInput::bytes).sum(),
+              depth + 1);
+      for (int input = 0; input < inputs.size(); input++) {
+        grouping.add(input, inputs.get(input));
+      }
+      return grouping.groups();
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package dev.filbert.shuffle;
+
+import dev.filbert.Pair;
+import dev.filbert.Partitioner;
+import dev.filbert.flow.Flow;
+import dev.filbert.flow.Workspace;
+import dev.filbert.id.AttemptId;
+import dev.filbert.id.RunId;
+import dev.filbert.storage.Block;
+import dev.filbert.storage.BlockId;
+import dev.filbert.storage.Storage;
+import dev.filbert.storage.ValueWriter;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/** Writes one map task's output: a block with a bucket for each reducer. */
+public final class MapOutputWriter implements PairTarget, AutoCloseable {
+  /** A larger table would mostly miss the processor's caches. */
+  private static final long MAX_COMBINE_MEMORY = 32 << 20;
+
+  private static final int BUFFER_MEMORY = 2 << 20;
+  private static final int MIN_FRAME_SIZE = 2 << 10;
+
+  private final Workspace workspace;
+  private final Partitioner<Object> partitioner;
+  private final boolean byHash;
+  private final Block block;
+  private final @Nullable ValueWriter[] buckets;
+  private final CRC32C crc = new CRC32C();
+  private long checksum;
+  private boolean committed;
+
+  public MapOutputWriter(
+      Workspace workspace, Partitioner<Object> partitioner, int reducers, Block block) {
+    this.workspace = workspace;
+    this.partitioner = partitioner;
+    this.block = block;
+    byHash = partitioner instanceof HashPartitioner;
+    buckets = new ValueWriter[reducers];
+  }
+
+  /** The block that an attempt writes. */
+  public static BlockId blockOf(RunId run, AttemptId attempt) {
+    return new BlockId(run, attempt.toString());
+  }
+
+  static int frameSizeFor(int buckets) {
+    return Math.max(MIN_FRAME_SIZE, Math.min(ValueWriter.FRAME_SIZE, BUFFER_MEMORY / buckets));
+  }
+
+  /** Writes the pairs, combining those of one key first if there is an aggregator. */
+  public void writeAll(Flow<Pair<Object, Object>> pairs, @Nullable Aggregator aggregator)
+      throws Exception {
+    if (aggregator == null) {
+      pairs.pushTo(pair -> write(pair.key(), pair.value()));
+      return;
+    }
+    long limit = Math.min(MAX_COMBINE_MEMORY, workspace.tableMemory());
+    var table = new CombineTable(workspace, aggregator, limit, true, () -> this);
+    pairs.pushTo(table.input(true));
+    table.flush();
+  }
+
+  @Override
+  public void write(Object key, Object value) {
+    int bucket = byHash ? Keys.partition(Keys.hash(key), buckets.length) : customBucket(key);
+    ValueWriter writer = buckets[bucket];
+    (writer != null ? writer : openBucket(bucket)).write(key, value);
+  }
+
+  /** Puts the block on the shelf. */
+  public MapStatus commit(RunId run, AttemptId attempt, Storage storage) {
+    byte[] sizes = new byte[buckets.length];
+    for (int bucket = 0; bucket < buckets.length; bucket++) {
+      ValueWriter writer = buckets[bucket];
+      if (writer != null) {
+        writer.flush();
+        sizes[bucket] = BucketSize.compress(block.size(bucket));
+      }
+    }
+    storage.shelf().put(blockOf(run, attempt), block.seal());
+    committed = true;
+    return new MapStatus(attempt, storage.address(), sizes, checksum);
+  }
+
+  /** Reverts the writes, unless they were committed. */
+  @Override
+  public void close() {
+    if (!committed) {
+      block.free();
+    }
+  }
+
+  private int customBucket(Object key) {
+    int bucket = partitioner.partitionOf(key);
+    if (bucket < 0 || bucket >= buckets.length) {
+      throw new IllegalArgumentException(
+          partitioner.getClass().getName()
+              + " gave partition "
+              + bucket
+              + ", but has only 0 to "
+              + (buckets.length - 1));
+    }
+    return bucket;
+  }
+
+  private ValueWriter openBucket(int bucket) {
+    var writer =
+        new ValueWriter(
+            workspace.codec(),
+            (frame, length) -> append(bucket, frame, length),
+            frameSizeFor(buckets.length));
+    buckets[bucket] = writer;
+    return writer;
+  }
+
+  private void append(int bucket, byte[] frame, int length) {
+    long start = System.nanoTime();
+    crc.reset();
+    crc.update(frame, 0, length);
+    checksum = Keys.hash(checksum + (((long) bucket << 32) | crc.getValue()));
+    block.append(bucket, frame, length);
+    workspace.costs().shuffleBytesWritten += length;
+    workspace.costs().shuffleWriteNanos += System.nanoTime() - start;
+  }
+}

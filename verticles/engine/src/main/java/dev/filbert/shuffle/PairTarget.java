@@ -1,0 +1,6 @@
+package dev.filbert.shuffle;
+
+/** Where a table puts the pairs that it cannot hold. */
+interface PairTarget {
+  void write(Object key, Object value);
+}

@@ -1,0 +1,135 @@
+package dev.filbert.shuffle;
+
+import dev.filbert.Pair;
+import dev.filbert.serial.Codec;
+import dev.filbert.serial.Decoder;
+import dev.filbert.serial.Footprint;
+import dev.filbert.storage.Frame;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sorts encoded pairs where they lie: it orders their key prefixes and offsets, and decodes last.
+ */
+final class SortBuffer {
+  /** A prefix, an offset and their copies during the sort, in arrays that may have just doubled. */
+  private static final int BYTES_PER_PAIR = 48;
+
+  private final Codec codec;
+  private final SortOrder order;
+  private final List<Decoder> frames = new ArrayList<>();
+  private long[] prefixes = new long[64];
+
+  /** Each pair's frame in the upper half, and its position there in the lower. */
+  private long[] offsets = new long[64];
+
+  private int count;
+  private long bytes;
+  private @Nullable Class<?> keyType;
+  private boolean prefixesUsable;
+
+  SortBuffer(Codec codec, SortOrder order) {
+    this.codec = codec;
+    this.order = order;
+    prefixesUsable = order.custom() == null;
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  /** Keeps a frame, which the caller must not reuse. */
+  void add(Frame frame) {
+    Decoder decoder = new Decoder(codec).open(frame.bytes(), frame.length());
+    long frameBits = (long) frames.size() << 32;
+    long direction = order.ascending() ? 0 : -1;
+    frames.add(decoder);
+    bytes += frame.bytes().length;
+    while (decoder.hasNext()) {
+      if (count == prefixes.length) {
+        prefixes = Arrays.copyOf(prefixes, count * 2);
+        offsets = Arrays.copyOf(offsets, count * 2);
+      }
+      offsets[count] = frameBits | decoder.position();
+      Object key = decoder.read();
+      decoder.skip();
+      prefixes[count++] = KeyOrder.prefix(key) ^ direction;
+      // Keys with one prefix are decoded together to be compared.
+      bytes += BYTES_PER_PAIR + Footprint.of(key, codec);
+      Class<?> type = key == null ? Void.class : key.getClass();
+      if (type != keyType) {
+        prefixesUsable &= keyType == null;
+        keyType = type;
+      }
+    }
+  }
+
+  /** The pairs in order. Those with equal keys stay in the order that they came. */
+  Iterator<Pair<Object, Object>> sorted() {
+    if (!prefixesUsable) {
+      Arrays.fill(prefixes, 0);
+    }
+    int[] ranking = RadixSort.sort(prefixes, count);
+    long[] ranked = new long[count];
+    for (int i = 0; i < count; i++) {
+      ranked[i] = offsets[ranking[i]];
+    }
+    if (!prefixesUsable || keyType == null || !KeyOrder.prefixIsWhole(keyType)) {
+      for (int start = 0, end = 1; start < count; end++) {
+        if (end == count || prefixes[end] != prefixes[start]) {
+          if (end - start > 1) {
+            breakTie(ranked, start, end);
+          }
+          start = end;
+        }
+      }
+    }
+    return new Reader(frames.toArray(Decoder[]::new), ranked);
+  }
+
+  private void breakTie(long[] ranked, int start, int end) {
+    record Tied(Object key, long offset) {}
+    Tied[] tied = new Tied[end - start];
+    for (int i = 0; i < tied.length; i++) {
+      long offset = ranked[start + i];
+      Decoder frame = frames.get((int) (offset >>> 32));
+      frame.seek((int) offset);
+      tied[i] = new Tied(frame.read(), offset);
+    }
+    Arrays.sort(tied, (a, b) -> order.compare(a.key, b.key));
+    for (int i = 0; i < tied.length; i++) {
+      ranked[start + i] = tied[i].offset;
+    }
+  }
+
+  private static final class Reader implements Iterator<Pair<Object, Object>> {
+    private final Decoder[] frames;
+    private final long[] offsets;
+    private int next;
+
+    Reader(Decoder[] frames, long[] offsets) {
+      this.frames = frames;
+      this.offsets = offsets;
+    }
+
+    @Override
+    public boolean hasNext() {
+      return next < offsets.length;
+    }
+
+    @Override
+    public Pair<Object, Object> next() {
+      if (!hasNext()) {
+        throw new NoSuchElementException();
+      }
+      long offset = offsets[next++];
+      Decoder frame = frames[(int) (offset >>> 32)];
+      frame.seek((int) offset);
+      return new Pair<>(frame.read(), frame.read());
+    }
+  }
+}

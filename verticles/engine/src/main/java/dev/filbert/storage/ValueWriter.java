@@ -1,0 +1,65 @@
+package dev.filbert.storage;
+
+import dev.filbert.serial.Codec;
+import dev.filbert.serial.Encoder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes values into frames of a bounded size. */
+public final class ValueWriter {
+  /** Small enough to stay in the processor's cache between encoding and copying. */
+  public static final int FRAME_SIZE = 32 << 10;
+
+  /** Takes each frame, whose array is then reused. */
+  @FunctionalInterface
+  public interface Target {
+    void accept(byte[] frame, int length);
+  }
+
+  private final Encoder encoder;
+  private final Target target;
+  private final int frameSize;
+
+  public ValueWriter(Codec codec, Target target) {
+    this(codec, target, FRAME_SIZE);
+  }
+
+  public ValueWriter(Codec codec, Target target, int frameSize) {
+    encoder = new Encoder(codec, 64);
+    this.target = target;
+    this.frameSize = frameSize;
+  }
+
+  /** Encodes values at once, into frames on the heap. */
+  public static List<byte[]> framesOf(Iterable<?> values, Codec codec) {
+    List<byte[]> frames = new ArrayList<>();
+    var writer =
+        new ValueWriter(codec, (frame, length) -> frames.add(Arrays.copyOf(frame, length)));
+    values.forEach(writer::write);
+    writer.flush();
+    return frames;
+  }
+
+  public void write(@Nullable Object value) {
+    encoder.write(value);
+    if (encoder.size() >= frameSize) {
+      flush();
+    }
+  }
+
+  /** Writes two values that stay in one frame. */
+  public void write(@Nullable Object key, @Nullable Object value) {
+    encoder.write(key);
+    write(value);
+  }
+
+  public void flush() {
+    if (encoder.size() > 0) {
+      encoder.finish();
+      target.accept(encoder.array(), encoder.size());
+      encoder.reset(2 * frameSize + 256);
+    }
+  }
+}
