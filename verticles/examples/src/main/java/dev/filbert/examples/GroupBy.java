@@ -48,6 +48,7 @@ public final class GroupBy implements Program {
         Parameter.required("by", STRING, "the column to group by"),
         Parameter.required("sum", STRING, "the column to sum"),
         Parameter.optional("decimalMark", STRING, "'.' or ',', where numbers are ambiguous", ""),
+        Parameter.optional("totals", STRING, "'skip' or 'keep' a last row of totals", ""),
         Parameter.optional("charset", STRING, "the charset of the files", "UTF-8"));
   }
 
@@ -59,8 +60,7 @@ public final class GroupBy implements Program {
             .bind("value", args.getString("sum"))
             .charset(WordCount.charset(args.getString("charset")))
             .trim();
-    String mark = args.getString("decimalMark");
-    return run.read(mark.isEmpty() ? rows : rows.decimalMark(mark.charAt(0)))
+    return run.read(settle(rows, args))
         .mapToPair(
             row ->
                 Pair.of(
@@ -68,5 +68,16 @@ public final class GroupBy implements Program {
         .reduceByKey(Group::plus)
         .sortByKey()
         .collect();
+  }
+
+  private static CsvSource<Row> settle(CsvSource<Row> rows, JsonObject args) {
+    String mark = args.getString("decimalMark");
+    CsvSource<Row> marked = mark.isEmpty() ? rows : rows.decimalMark(mark.charAt(0));
+    return switch (args.getString("totals")) {
+      case "" -> marked;
+      case "skip" -> marked.skipTotals();
+      case "keep" -> marked.keepTotals();
+      default -> throw new IllegalArgumentException("totals must be 'skip' or 'keep'");
+    };
   }
 }

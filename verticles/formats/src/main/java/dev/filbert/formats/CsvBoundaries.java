@@ -3,9 +3,11 @@ package dev.filbert.formats;
 import dev.filbert.io.FileSlice;
 import dev.filbert.io.FileSource;
 import dev.filbert.io.InputFile;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.Serializable;
+import java.nio.channels.Channels;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -55,6 +57,19 @@ final class CsvBoundaries {
         spans.add(new Span(new FileSlice(file, start, end), linesBefore));
       }
       return spans;
+    }
+  }
+
+  /** Whether the file has nothing after a slice but separators, spaces and line breaks. */
+  static boolean isBlankAfter(FileSlice slice, char separator) throws IOException {
+    try (RandomAccessFile file = slice.file().open()) {
+      file.seek(slice.end());
+      var rest = new BufferedInputStream(Channels.newInputStream(file.getChannel()));
+      int b = rest.read();
+      while (b == separator || Character.isWhitespace(b)) {
+        b = rest.read();
+      }
+      return b < 0;
     }
   }
 

@@ -64,7 +64,7 @@ record CsvFormat<T>(Class<T> record, char separator) implements FileSink.Format<
     return Formulas.disarm(text);
   }
 
-  /** Quotes whatever a reader could take for null, padding or another separator. */
+  /** Quotes whatever a reader could take for null, padding, totals or another separator. */
   private static final class Quoting implements QuoteStrategy {
     boolean nullRow;
 
@@ -78,6 +78,7 @@ record CsvFormat<T>(Class<T> record, char separator) implements FileSink.Format<
       return value.equals(NULL)
           ? !nullRow
           : value.charAt(0) == '\''
+              || (column == 0 && CsvRow.isTotalsLabel(value))
               || value.charAt(0) == '\uFEFF'
               || value.strip().length() != value.length()
               || value.indexOf(',') >= 0

@@ -10,6 +10,7 @@ import java.io.Reader;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * One row's cells, and which of them were quoted.
@@ -17,7 +18,8 @@ import java.util.List;
  * @param line where it starts, counting the reader's first line as 1
  */
 record CsvRow(long line, List<String> cells, BitSet quoted) {
-  static final int MAX_COLUMNS = 100_000;
+  private static final int MAX_COLUMNS = 100_000;
+  private static final Pattern TOTALS = Pattern.compile("(?i)(grand )?totals?:? *");
 
   static CsvReader<CsvRow> parse(Reader text, char separator, char quote, Builder builder) {
     return CsvReader.builder()
@@ -52,6 +54,20 @@ record CsvRow(long line, List<String> cells, BitSet quoted) {
       }
     }
     return true;
+  }
+
+  /** Whether the row reads like the sums that a spreadsheet has below its table. */
+  boolean looksLikeTotals() {
+    return isTotalsLabel(cells.get(0))
+        && !quoted.get(0)
+        && !isBlankFrom(1)
+        && cells.stream()
+            .skip(1)
+            .allMatch(cell -> cell.isBlank() || Numbers.isNumber(cell.strip()));
+  }
+
+  static boolean isTotalsLabel(String cell) {
+    return !cell.isEmpty() && "TtGg".indexOf(cell.charAt(0)) >= 0 && TOTALS.matcher(cell).matches();
   }
 
   /** The line on which the row ends. */

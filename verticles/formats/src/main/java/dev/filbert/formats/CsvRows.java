@@ -29,6 +29,7 @@ final class CsvRows<T> extends Rows<T> {
   private final CsvRow.Builder builder = new CsvRow.Builder();
   private final CsvReader<CsvRow> parser;
   private long linesToSkip;
+  private @Nullable CsvRow peeked;
 
   CsvRows(
       CsvBoundaries.Span span, CsvDialect dialect, @Nullable Class<T> record, ReadOptions options)
@@ -49,11 +50,16 @@ final class CsvRows<T> extends Rows<T> {
   @Override
   @SuppressWarnings("unchecked") // CsvSource pairs each T with its binding.
   @Nullable T read() throws IOException {
-    for (CsvRow row = nextRow(); row != null; row = nextRow()) {
-      if (row.isBlank() || (dialect.headings().isEmpty() && row.isBlankFrom(0))) {
-        continue;
-      }
+    for (CsvRow row = nextFilledRow(); row != null; row = nextFilledRow()) {
       try {
+        if (row.looksLikeTotals() && !Boolean.TRUE.equals(options.keepTotals) && isAtEndOfFile()) {
+          if (options.keepTotals == null) {
+            throw new BadValue(
+                "the last row looks like totals. Leave it out with skipTotals(), or read it with"
+                    + " keepTotals().");
+          }
+          continue;
+        }
         requireWidth(row);
         return (T) binding.apply(row);
       } catch (BadValue e) {
@@ -62,6 +68,21 @@ final class CsvRows<T> extends Rows<T> {
       }
     }
     return null;
+  }
+
+  private @Nullable CsvRow nextFilledRow() throws IOException {
+    CsvRow row = peeked == null ? nextRow() : peeked;
+    peeked = null;
+    while (row != null && (dialect.headings().isEmpty() ? row.isBlankFrom(0) : row.isBlank())) {
+      row = nextRow();
+    }
+    return row;
+  }
+
+  /** Whether only blank rows follow, in this span and in those after it. */
+  private boolean isAtEndOfFile() throws IOException {
+    peeked = nextFilledRow();
+    return peeked == null && CsvBoundaries.isBlankAfter(span.slice(), dialect.separator());
   }
 
   private @Nullable CsvRow nextRow() throws IOException {

@@ -68,6 +68,16 @@ public final class CsvSource<T> extends TextRowSource<T, CsvSource<T>> {
     return with(copy -> copy.columnByComponent = columns);
   }
 
+  /** Leaves out a last row that starts with {@code Total} and holds only numbers. */
+  public CsvSource<T> skipTotals() {
+    return with(copy -> copy.keepTotals = false);
+  }
+
+  /** Reads such a row as data. Without either option it is a bad row. */
+  public CsvSource<T> keepTotals() {
+    return with(copy -> copy.keepTotals = true);
+  }
+
   /** Strips the spaces around text that is not quoted. */
   public CsvSource<T> trim() {
     return with(copy -> copy.trim = true);

@@ -29,6 +29,7 @@ final class ReadOptions implements Serializable, Cloneable {
   @Nullable List<String> columns;
   Map<String, String> columnByComponent = Map.of();
   boolean trim;
+  @Nullable Boolean keepTotals;
 
   ReadOptions with(Consumer<ReadOptions> change) {
     try {

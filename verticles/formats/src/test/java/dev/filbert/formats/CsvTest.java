@@ -163,6 +163,21 @@ class CsvTest {
   }
 
   @Test
+  void aLastRowOfTotalsIsNeverSummedTwiceUnasked() throws Exception {
+    record Sold(String region, int sold) {}
+    var source = Csv.source(file("region,sold\nTotal,1\nnorth,2\nTotal,3\n\n,\n"), Sold.class);
+    List<Sold> all = List.of(new Sold("Total", 1), new Sold("north", 2), new Sold("Total", 3));
+    for (int partitions : new int[] {1, 3, 50}) {
+      assertThatThrownBy(() -> read(source, partitions))
+          .hasMessageContainingAll("line 4", "skipTotals");
+      assertThat(read(source.skipTotals(), partitions)).isEqualTo(all.subList(0, 2));
+      assertThat(read(source.keepTotals(), partitions)).isEqualTo(all);
+    }
+    Formats.write(Csv.sink(folder + "/out", Sold.class), all);
+    assertThat(read(Csv.source(folder + "/out", Sold.class))).isEqualTo(all);
+  }
+
+  @Test
   void textKeepsItsSpacesUnlessAsked() throws Exception {
     var source = Csv.source(file("text\n b \n"), Text.class);
     assertThat(read(source)).containsExactly(new Text(" b "));
