@@ -10,7 +10,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** An exception and its causes as bounded text, which keeps no class of the user's alive. */
-final class ErrorReport {
+public final class ErrorReport {
   private static final int MAX_CAUSES = 8;
   private static final int MAX_FRAMES = 64;
   private static final List<String> LIBRARIES =
@@ -32,6 +32,7 @@ final class ErrorReport {
           "cluster",
           "config",
           "executor",
+          "flow",
           "formats",
           "function",
           "io",
@@ -51,7 +52,7 @@ final class ErrorReport {
 
   private final List<Thrown> chain = new ArrayList<>();
 
-  ErrorReport(Throwable failure) {
+  public ErrorReport(Throwable failure) {
     for (Throwable t = failure; t != null && chain.size() <= MAX_CAUSES; t = t.getCause()) {
       List<Frame> frames =
           Arrays.stream(t.getStackTrace())
@@ -80,7 +81,7 @@ final class ErrorReport {
     return brief(chain.get(0).type, chain.get(0).message);
   }
 
-  JsonObject full() {
+  public JsonObject full() {
     JsonArray causes = new JsonArray();
     chain.stream().skip(1).forEach(cause -> causes.add(json(cause)));
     JsonObject json = json(chain.get(0)).put("causes", causes);

@@ -28,6 +28,10 @@ public final class ProgramShelf {
     this.loader = loader;
   }
 
+  public ClassLoader loader() {
+    return loader;
+  }
+
   /** Replaces any program of that name. */
   public void register(String name, Program program) {
     if (name.isBlank()) {

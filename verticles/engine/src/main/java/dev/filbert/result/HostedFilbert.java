@@ -1,0 +1,103 @@
+package dev.filbert.result;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.filbert.Filbert;
+import dev.filbert.Program;
+import dev.filbert.Run;
+import dev.filbert.RunOptions;
+import dev.filbert.result.host.Callers;
+import dev.filbert.result.host.HostedRun;
+import dev.filbert.result.host.RunHost;
+import dev.filbert.result.host.Submission;
+import dev.filbert.result.host.Workers;
+import dev.filbert.result.program.Arguments;
+import dev.filbert.result.program.ProgramShelf;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.json.JsonObject;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Supplier;
+
+/** The face that a result getter shows to Java callers. Any thread may use it. */
+final class HostedFilbert implements Filbert {
+  private final Vertx vertx;
+  private final Callers callers;
+  private final RunHost host;
+  private final ProgramShelf shelf;
+  private final Workers workers;
+  private final Supplier<Future<Void>> close;
+
+  HostedFilbert(
+      Context context,
+      RunHost host,
+      ProgramShelf shelf,
+      Workers workers,
+      Supplier<Future<Void>> close) {
+    vertx = context.owner();
+    callers = new Callers(context);
+    this.host = host;
+    this.shelf = shelf;
+    this.workers = workers;
+    this.close = close;
+  }
+
+  @Override
+  public Vertx vertx() {
+    return vertx;
+  }
+
+  @Override
+  public Run newRun(RunOptions options) {
+    return host.open(options);
+  }
+
+  @Override
+  public Filbert register(String name, Program program) {
+    shelf.register(name, requireNonNull(program, "program"));
+    return this;
+  }
+
+  @Override
+  public Future<Run> submit(String name, JsonObject args) {
+    JsonObject given = args.copy();
+    return callers.call(
+        () ->
+            workers
+                .programsOf(shelf)
+                .map(
+                    programs -> {
+                      Program program = programs.get(name);
+                      if (program == null) {
+                        throw new IllegalArgumentException(
+                            ProgramShelf.unknown(name, programs.keySet()));
+                      }
+                      return queue(Submission.named(name, program, given, new RunOptions()));
+                    }));
+  }
+
+  @Override
+  public Future<Run> submit(Program program, JsonObject args, RunOptions options) {
+    JsonObject given = args.copy();
+    RunOptions copy = new RunOptions(options);
+    return callers.call(
+        () ->
+            Future.succeededFuture(
+                queue(
+                    new Submission(
+                        program.name(), program, Arguments.check(program, given), copy, false))));
+  }
+
+  private Run queue(Submission submission) {
+    if (!host.hasRoom(0)) {
+      throw new RejectedExecutionException(host.whyNoRoom());
+    }
+    return host.submit(host.nextId(), submission, HostedRun.Ticket.NONE).run().orElseThrow();
+  }
+
+  @Override
+  public Future<Void> close() {
+    return close.get();
+  }
+}

@@ -1,0 +1,84 @@
+package dev.filbert.result;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.filbert.Filbert;
+import dev.filbert.Program;
+import dev.filbert.cluster.FilbertVerticle;
+import dev.filbert.config.Settings;
+import dev.filbert.result.bus.PublicAddresses;
+import dev.filbert.result.host.RunHost;
+import dev.filbert.result.host.Workers;
+import dev.filbert.result.program.ProgramShelf;
+import dev.filbert.result.run.Submitter;
+import dev.filbert.transport.Fabric;
+import io.vertx.core.Future;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hosts runs: it submits their jobs, takes their results, executes programs, and serves the public
+ * addresses.
+ */
+public final class ResultGetterVerticle extends FilbertVerticle {
+  private record Parts(
+      Submitter submitter,
+      RunHost host,
+      ProgramShelf shelf,
+      Workers workers,
+      PublicAddresses addresses) {}
+
+  private volatile @Nullable Parts parts;
+
+  /** For deployment by class name, with the settings as its configuration. */
+  public ResultGetterVerticle() {}
+
+  public ResultGetterVerticle(Fabric fabric, Settings settings) {
+    super(fabric, settings);
+  }
+
+  @Override
+  protected Future<?> open(Fabric fabric, Settings settings) {
+    ClassLoader loader =
+        Objects.requireNonNullElse(
+            Thread.currentThread().getContextClassLoader(), Program.class.getClassLoader());
+    return Submitter.start(context, fabric, settings)
+        .compose(
+            submitter -> {
+              RunHost host = new RunHost(context, submitter, fabric.host(), settings);
+              ProgramShelf shelf = new ProgramShelf(loader);
+              Workers workers = new Workers(vertx);
+              PublicAddresses addresses =
+                  new PublicAddresses(context, fabric, settings, submitter, host, shelf, workers);
+              parts = new Parts(submitter, host, shelf, workers, addresses);
+              return addresses.open();
+            });
+  }
+
+  @Override
+  protected Future<?> close() {
+    Parts deployed = parts();
+    // Watchers hear of the ends that closing causes before the addresses go.
+    return deployed
+        .host
+        .close()
+        .eventually(deployed.addresses::stopListening)
+        .eventually(deployed.addresses::close);
+  }
+
+  /** The public face of this deployed verticle, whose {@code close()} calls the supplier. */
+  public Filbert filbert(Supplier<Future<Void>> close) {
+    Parts deployed = parts();
+    return new HostedFilbert(context, deployed.host, deployed.shelf, deployed.workers, close);
+  }
+
+  /** Completes when that many executors have registered. Any thread may call it. */
+  public Future<Void> awaitExecutors(int count) {
+    return parts().submitter.awaitExecutors(count);
+  }
+
+  private Parts parts() {
+    return requireNonNull(parts, "The verticle has not been deployed.");
+  }
+}

@@ -1,0 +1,49 @@
+package dev.filbert.result.host;
+
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.internal.ContextInternal;
+import java.util.Objects;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Supplier;
+
+/** Carries work to the result getter's context, and its outcome back to whoever asked. */
+public final class Callers {
+  private final Context home;
+
+  public Callers(Context home) {
+    this.home = home;
+  }
+
+  /** The caller's context or, if it has none, the result getter's. */
+  Context context() {
+    return Objects.requireNonNullElse(Vertx.currentContext(), home);
+  }
+
+  /** The same outcome, on the caller's context. */
+  public <T> Future<T> deliver(Future<T> outcome) {
+    Promise<T> promise = ((ContextInternal) context()).promise();
+    outcome.onComplete(promise);
+    return promise.future();
+  }
+
+  /** Does the work on the result getter's context. What it throws fails the future. */
+  public <T> Future<T> call(Supplier<Future<T>> work) {
+    Promise<T> promise = ((ContextInternal) context()).promise();
+    try {
+      home.runOnContext(
+          turn -> {
+            try {
+              work.get().onComplete(promise);
+            } catch (RuntimeException | LinkageError e) {
+              promise.fail(e);
+            }
+          });
+    } catch (RejectedExecutionException e) {
+      return Future.failedFuture(RunHost.closedFailure());
+    }
+    return promise.future();
+  }
+}
