@@ -1,0 +1,63 @@
+package dev.filbert.web;
+
+import dev.filbert.result.bus.Refusal;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.json.JsonObject;
+import io.vertx.ext.web.RoutingContext;
+import io.vertx.ext.web.handler.HttpException;
+
+/** Answers a failed request with an RFC 9457 problem document. */
+final class Problems {
+  /** Closing on a client that is still sending would reset the connection under the answer. */
+  private static final long LINGER_MILLIS = 2_000;
+
+  private Problems() {}
+
+  static void send(RoutingContext request) {
+    Throwable failure = request.failure();
+    Refusal refusal;
+    if (failure != null && !(failure instanceof HttpException)) {
+      refusal = Refusal.of(failure);
+    } else if (request.statusCode() == 400) {
+      refusal = new Refusal(400, "The request's URL or headers are malformed.");
+    } else {
+      refusal =
+          new Refusal(
+              request.failed() ? request.statusCode() : 404,
+              "There is nothing to serve at this path.");
+    }
+    send(request, refusal, new JsonObject());
+  }
+
+  static void send(RoutingContext request, Refusal refusal, JsonObject extensions) {
+    int status = refusal.status();
+    if (request.response().headWritten()) {
+      return;
+    } else if (status == 401) {
+      request.response().putHeader("WWW-Authenticate", "Bearer");
+    } else if (status == 429 || status == 503) {
+      request.response().putHeader("Retry-After", "1");
+    }
+    JsonObject problem =
+        JsonObject.of(
+            "type",
+            "about:blank",
+            "title",
+            HttpResponseStatus.valueOf(status).reasonPhrase(),
+            "status",
+            status,
+            "detail",
+            refusal.detail());
+    Replies.text(request, status, "application/problem+json", problem.mergeIn(extensions).encode());
+    discardBody(request);
+  }
+
+  private static void discardBody(RoutingContext request) {
+    HttpServerRequest http = request.request();
+    if (!http.isEnded()) {
+      long timer = request.vertx().setTimer(LINGER_MILLIS, late -> http.connection().close());
+      http.handler(null).endHandler(end -> request.vertx().cancelTimer(timer)).resume();
+    }
+  }
+}

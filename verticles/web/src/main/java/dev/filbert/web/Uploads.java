@@ -1,0 +1,211 @@
+package dev.filbert.web;
+
+import dev.filbert.config.Settings;
+import dev.filbert.result.bus.Refusal;
+import dev.filbert.result.bus.Request;
+import dev.filbert.result.bus.UploadedPrograms;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.WorkerExecutor;
+import io.vertx.core.file.AsyncFile;
+import io.vertx.core.file.OpenOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.json.JsonObject;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Uploaded code on disk. An upload stays while a run uses it, and otherwise for an hour or until
+ * its room is needed. It belongs to the web verticle's context.
+ */
+final class Uploads {
+  private static final Duration LIFE = Duration.ofHours(1);
+  private static final int MAX_UPLOADS = 256;
+
+  /** All uploads together may take this many times the limit for one. */
+  private static final int ROOM_IN_UPLOADS = 4;
+
+  private static final String SETTING = "web.max-upload-size";
+
+  private static final class Upload {
+    final String id = Passes.random();
+    final Path folder;
+    @Nullable UploadedCode code;
+    long bytes;
+    long expiry = -1;
+
+    /** Its own arrival, and the runs that use it. */
+    int users = 1;
+
+    Upload(Path folder) {
+      this.folder = folder;
+    }
+  }
+
+  private final Vertx vertx;
+  private final Context context;
+  private final WorkerExecutor workers;
+  private final Path workDir;
+  private final long maxBytes;
+  private final Map<String, Upload> uploads = new LinkedHashMap<>();
+  private long totalBytes;
+  private boolean closed;
+
+  Uploads(Vertx vertx, WorkerExecutor workers, Settings settings) {
+    this.vertx = vertx;
+    this.workers = workers;
+    context = vertx.getOrCreateContext();
+    workDir = settings.workDir();
+    maxBytes = settings.bytes(SETTING);
+  }
+
+  /** Stores a request's body, compiles it if it is source, and lists its programs. */
+  Future<JsonObject> receive(HttpServerRequest request) {
+    if (String.valueOf(request.getHeader("Content-Type")).startsWith("multipart/")) {
+      throw new Refusal(
+          415, "Send the file itself as the body, as curl --data-binary @FILE does, not a form.");
+    }
+    UploadedPrograms programs = UploadedPrograms.on(vertx);
+    String name = request.getParam("name");
+    Bodies.admit(request, maxBytes, SETTING);
+    request.pause();
+    return workers
+        .executeBlocking(
+            () ->
+                new Upload(
+                    Files.createTempDirectory(Files.createDirectories(workDir), "filbert-upload-")),
+            false)
+        .compose(
+            upload -> {
+              uploads.put(upload.id, upload);
+              Path file = upload.folder.resolve("upload");
+              return vertx
+                  .fileSystem()
+                  .open(file.toString(), new OpenOptions().setWrite(true))
+                  .compose(out -> copy(request, out, upload).eventually(out::close))
+                  .compose(
+                      stored ->
+                          workers.executeBlocking(
+                              () -> UploadedCode.prepare(file, name, programs), false))
+                  .map(
+                      code -> {
+                        upload.code = code;
+                        release(upload);
+                        return JsonObject.of("upload", upload.id, "programs", code.programs());
+                      })
+                  .recover(
+                      failure -> delete(upload).transform(deleted -> Future.failedFuture(failure)));
+            });
+  }
+
+  /** Starts a program of the upload that the body names. */
+  Future<JsonObject> submit(JsonObject body) {
+    Upload upload = uploads.get(new Request(body).name("upload"));
+    if (upload == null || upload.code == null) {
+      throw new Refusal(
+          404, "There is no such upload on this node. It may have expired: upload it again.");
+    }
+    UploadedPrograms programs = UploadedPrograms.on(vertx);
+    upload.users++;
+    return programs.submit(
+        upload.code.jar(),
+        upload.code.digest(),
+        body,
+        () -> context.runOnContext(turn -> release(upload)));
+  }
+
+  /** Deletes every upload; those in use go when their runs end. */
+  Future<Void> close() {
+    closed = true;
+    return Future.join(unused().stream().map(this::delete).toList()).mapEmpty();
+  }
+
+  private Future<Void> copy(HttpServerRequest request, AsyncFile out, Upload upload) {
+    Promise<Void> copied = Promise.promise();
+    if (request.response().closed()) {
+      return Future.failedFuture(brokeOff());
+    }
+    out.drainHandler(drained -> request.resume());
+    request
+        .exceptionHandler(broken -> copied.tryFail(brokeOff()))
+        .endHandler(end -> copied.tryComplete())
+        .handler(
+            chunk -> {
+              if (copied.future().isComplete()) {
+                return;
+              }
+              upload.bytes += chunk.length();
+              totalBytes += chunk.length();
+              if (upload.bytes > maxBytes) {
+                copied.fail(Bodies.tooLarge(maxBytes, SETTING));
+              } else if (!makeRoom()) {
+                copied.fail(
+                    new Refusal(
+                        507,
+                        "The room for uploads is taken by those in use. Try again when their runs"
+                            + " have ended."));
+              } else {
+                out.write(chunk)
+                    .onFailure(
+                        e ->
+                            copied.tryFail(
+                                new Refusal(
+                                    507, "Cannot write to " + workDir + ": " + e.getMessage())));
+                if (out.writeQueueFull()) {
+                  request.pause();
+                }
+              }
+            })
+        .resume();
+    return copied.future();
+  }
+
+  private static Refusal brokeOff() {
+    return new Refusal(400, "The upload broke off.");
+  }
+
+  private boolean makeRoom() {
+    while (uploads.size() > MAX_UPLOADS || totalBytes / ROOM_IN_UPLOADS > maxBytes) {
+      List<Upload> unused = unused();
+      if (unused.isEmpty()) {
+        return false;
+      }
+      delete(unused.get(0));
+    }
+    return true;
+  }
+
+  private List<Upload> unused() {
+    return uploads.values().stream().filter(upload -> upload.users == 0).toList();
+  }
+
+  private void release(Upload upload) {
+    vertx.cancelTimer(upload.expiry);
+    if (--upload.users == 0 && closed) {
+      delete(upload);
+    } else if (upload.users == 0) {
+      upload.expiry =
+          vertx.setTimer(
+              LIFE.toMillis(),
+              timer -> {
+                if (upload.users == 0) {
+                  delete(upload);
+                }
+              });
+    }
+  }
+
+  private Future<Void> delete(Upload upload) {
+    vertx.cancelTimer(upload.expiry);
+    uploads.remove(upload.id);
+    totalBytes -= upload.bytes;
+    return vertx.fileSystem().deleteRecursive(upload.folder.toString());
+  }
+}
