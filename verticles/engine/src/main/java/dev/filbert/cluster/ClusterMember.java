@@ -1,5 +1,6 @@
 package dev.filbert.cluster;
 
+import com.hazelcast.cluster.MembershipEvent;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.core.LifecycleEvent.LifecycleState;
 import com.hazelcast.logging.LogEvent;
@@ -62,14 +63,14 @@ public final class ClusterMember {
   public static ClusterMember join(Settings settings, String secret, Kind kind)
       throws InterruptedException {
     ClusterSettings cluster = ClusterSettings.of(settings);
-    HazelcastInstance hazelcast = new Joining(cluster, secret, kind == Kind.GUEST).throughSeeds();
+    HazelcastInstance hazelcast = new Joining(cluster, secret, kind).throughSeeds();
     return new ClusterMember(settings, cluster, secret, kind, hazelcast);
   }
 
   /** Joins as a guest of a node that may still be starting; {@code owner} waits for its address. */
   public static ClusterMember joinLater(Settings settings, String secret, Supplier<String> owner) {
     ClusterSettings cluster = ClusterSettings.of(settings);
-    HazelcastInstance hazelcast = new Joining(cluster, secret, true).through(owner);
+    HazelcastInstance hazelcast = new Joining(cluster, secret, Kind.GUEST).through(owner);
     return new ClusterMember(settings, cluster, secret, Kind.GUEST, hazelcast);
   }
 
@@ -84,8 +85,7 @@ public final class ClusterMember {
 
   /** What others join, as host:port. */
   public String address() {
-    String host = hazelcast.getCluster().getLocalMember().getAddress().getHost();
-    return (host.contains(":") ? "[" + host + "]" : host) + ":" + port();
+    return Seeds.format(hazelcast.getCluster().getLocalMember().getAddress());
   }
 
   /** Opens this member's fabric, for verticles that run on {@code home}. */
@@ -106,8 +106,13 @@ public final class ClusterMember {
             });
   }
 
-  public void close() throws TimeoutException {
+  /** From now on, others that leave are no news, and nothing is repaired after them. */
+  public void prepareToLeave() {
     leaving = true;
+  }
+
+  public void close() throws TimeoutException {
+    prepareToLeave();
     try {
       vertx.close().await(CLOSE_SECONDS, TimeUnit.SECONDS);
     } finally {
@@ -138,12 +143,26 @@ public final class ClusterMember {
     VertxOptions options = new VertxOptions().setEventBusOptions(bus).setEventLoopPoolSize(loops);
     Vertx clustered =
         OwnVertx.bootstrap(options)
-            .clusterManager(new HazelcastClusterManager(hazelcast))
+            .clusterManager(new Manager())
             .init()
             .clusteredVertx()
             .await(cluster.startTimeout().toMillis(), TimeUnit.MILLISECONDS);
     clustered.eventBus().serializableChecker(className -> false);
     return clustered;
+  }
+
+  /** Vert.x logs an error if leaving interrupts its clean-up after another member. */
+  private final class Manager extends HazelcastClusterManager {
+    Manager() {
+      super(hazelcast);
+    }
+
+    @Override
+    public void memberRemoved(MembershipEvent event) {
+      if (!leaving) {
+        super.memberRemoved(event);
+      }
+    }
   }
 
   private void log(LogEvent event) {

@@ -4,6 +4,7 @@ import com.hazelcast.config.AdvancedNetworkConfig;
 import com.hazelcast.config.Config;
 import com.hazelcast.config.JavaSerializationFilterConfig;
 import com.hazelcast.config.JoinConfig;
+import com.hazelcast.config.ListenerConfig;
 import com.hazelcast.config.MapConfig;
 import com.hazelcast.config.MergePolicyConfig;
 import com.hazelcast.config.MultiMapConfig;
@@ -20,30 +21,38 @@ final class HazelcastConfig {
   /** All members must agree on it. Few partitions make joins and repairs quick. */
   private static final int PARTITIONS = 31;
 
-  /** A search for the other side of a split spends seconds on each dead address that it knows. */
-  private static final Duration REMEMBER_LOST_MEMBERS = Duration.ofMinutes(10);
+  /** Hazelcast's own memory of lost members. {@link Seeds} keeps those that matter for longer. */
+  private static final Duration REMEMBER_LOST_MEMBERS = Duration.ofSeconds(10);
 
   private static final Duration MAX_JOIN = Duration.ofSeconds(30);
   private static final Duration MAX_HANDOVER = Duration.ofSeconds(15);
 
   private HazelcastConfig() {}
 
-  static Config of(ClusterSettings cluster, String secret, boolean lite) {
+  static Config of(ClusterSettings cluster, Seeds seeds, String secret, ClusterMember.Kind kind) {
     // The name travels in clear, so it is derived one way and is no key.
     String name = "filbert-" + HexFormat.of().formatHex(Seal.derive(secret, "cluster name"), 0, 16);
-    Config config = new Config().setClusterName(name).setLiteMember(lite);
+    Config config =
+        new Config().setClusterName(name).setLiteMember(kind == ClusterMember.Kind.GUEST);
+    config.addListenerConfig(new ListenerConfig(seeds));
     config.setClassLoader(HazelcastConfig.class.getClassLoader());
     config.getMemberAttributeConfig().setAttribute("__vertx.nodeId", UUID.randomUUID().toString());
     config.getSerializationConfig().setJavaSerializationFilterConfig(onlyExceptions());
-    network(config, cluster);
+    network(config, cluster, seeds);
     failureDetection(config, cluster.heartbeats());
     maps(config);
     nothingElse(config);
+    if (kind == ClusterMember.Kind.OWNER) {
+      // Its guests search for it, and a search of its own would only delay its end.
+      set(config, "merge.first.run.delay.seconds", Integer.MAX_VALUE);
+      set(config, "connection.monitor.interval", 10);
+      set(config, "connection.monitor.max.faults", 1);
+    }
     return config;
   }
 
   /** With a member endpoint alone, Hazelcast's clients, REST and Memcache are refused. */
-  private static void network(Config config, ClusterSettings cluster) {
+  private static void network(Config config, ClusterSettings cluster, Seeds seeds) {
     ServerSocketEndpointConfig endpoint =
         new ServerSocketEndpointConfig()
             .setPort(cluster.port())
@@ -55,8 +64,7 @@ final class HazelcastConfig {
     JoinConfig join = network.setEnabled(true).setMemberEndpointConfig(endpoint).getJoin();
     join.getMulticastConfig().setEnabled(false);
     join.getAutoDetectionConfig().setEnabled(false);
-    join.getTcpIpConfig().setEnabled(true).setConnectionTimeoutSeconds(1);
-    cluster.seeds().forEach(seed -> join.getTcpIpConfig().addMember(seed.toString()));
+    join.setTcpIpConfig(seeds);
     set(config, "local.localAddress", cluster.bind().getHostAddress());
     set(config, "socket.server.bind.any", false);
     set(config, "wait.seconds.before.join", 0);
@@ -98,6 +106,7 @@ final class HazelcastConfig {
     config.getManagementCenterConfig().setDataAccessEnabled(false);
     set(config, "phone.home.enabled", false);
     set(config, "logging.type", "none");
+    set(config, "logging.details.enabled", false);
     set(config, "health.monitoring.level", "OFF");
     set(config, "slow.operation.detector.enabled", false);
     set(config, "event.thread.count", 2);

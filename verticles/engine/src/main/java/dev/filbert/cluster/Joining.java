@@ -1,7 +1,5 @@
 package dev.filbert.cluster;
 
-import com.hazelcast.config.Config;
-import com.hazelcast.config.TcpIpConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import io.vertx.core.net.HostAndPort;
@@ -9,6 +7,7 @@ import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
@@ -28,13 +27,15 @@ final class Joining {
   private static final int PROBE_PAUSE_MILLIS = 200;
 
   private final ClusterSettings cluster;
-  private final Supplier<Config> configs;
+  private final String secret;
+  private final ClusterMember.Kind kind;
 
-  Joining(ClusterSettings cluster, String secret, boolean lite) {
+  Joining(ClusterSettings cluster, String secret, ClusterMember.Kind kind) {
     // Before any member exists, Hazelcast prints advice on JVM flags through a shared logger.
     com.hazelcast.logging.Logger.newLoggerFactory("none");
     this.cluster = cluster;
-    configs = () -> HazelcastConfig.of(cluster, secret, lite);
+    this.secret = secret;
+    this.kind = kind;
   }
 
   /** Joins the seeds. Only a node that has none, or is one of them, may end up alone. */
@@ -42,7 +43,8 @@ final class Joining {
     List<HostAndPort> others = cluster.seeds().stream().filter(seed -> !isSelf(seed)).toList();
     boolean mayFound = others.isEmpty() || others.size() < cluster.seeds().size();
     for (int tries = 1; ; tries++) {
-      HazelcastInstance member = start(configs.get());
+      HazelcastInstance member =
+          start(new Seeds(others.stream().map(Object::toString).toList(), null));
       if (member.getCluster().getMembers().size() > 1
           || (mayFound && others.stream().noneMatch(Joining::answers))) {
         return member;
@@ -58,19 +60,9 @@ final class Joining {
     }
   }
 
-  /** Joins the node that {@code leader} names, which is asked only once all else has started. */
-  HazelcastInstance through(Supplier<String> leader) {
-    Config config = configs.get();
-    TcpIpConfig late =
-        new TcpIpConfig() {
-          @Override
-          public String getRequiredMember() {
-            return leader.get();
-          }
-        };
-    late.setEnabled(true).setConnectionTimeoutSeconds(1);
-    config.getAdvancedNetworkConfig().getJoin().setTcpIpConfig(late);
-    return start(config);
+  /** Joins the node that {@code owner} names, which is asked only once all else has started. */
+  HazelcastInstance through(Supplier<String> owner) {
+    return start(new Seeds(List.of(), owner));
   }
 
   /** The error for a port that cannot be opened, if that is what {@code failure} is about. */
@@ -86,11 +78,23 @@ final class Joining {
     return new IllegalStateException("Cannot join the cluster: " + failure.getMessage(), failure);
   }
 
-  private HazelcastInstance start(Config config) {
+  private HazelcastInstance start(Seeds seeds) {
+    if (cluster.busPort() != 0) {
+      requireFreeBusPort();
+    }
     try {
-      return Hazelcast.newHazelcastInstance(config);
+      return Hazelcast.newHazelcastInstance(HazelcastConfig.of(cluster, seeds, secret, kind));
     } catch (RuntimeException e) {
       throw explain(e, cluster.bind(), cluster.port(), "cluster.port");
+    }
+  }
+
+  /** Found only after joining, a taken port would cost the cluster two rounds of migration. */
+  private void requireFreeBusPort() {
+    try {
+      new ServerSocket(cluster.busPort(), 1, cluster.bind()).close();
+    } catch (IOException e) {
+      throw explain(e, cluster.bind(), cluster.busPort(), "cluster.bus-port");
     }
   }
 

@@ -3,12 +3,13 @@ package dev.filbert.cluster;
 import com.hazelcast.core.HazelcastInstance;
 import dev.filbert.config.Settings;
 import dev.filbert.transport.Fabric;
+import dev.filbert.transport.Threads;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.internal.VertxInternal;
 import io.vertx.core.json.JsonObject;
 import io.vertx.spi.cluster.hazelcast.HazelcastClusterManager;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,12 +57,17 @@ public final class TestMembers implements AfterEachCallback {
   }
 
   @Override
-  public void afterEach(ExtensionContext test) throws TimeoutException {
+  public void afterEach(ExtensionContext test) {
     leases.values().forEach(lease -> lease.release().await());
-    Collections.reverse(members);
-    for (ClusterMember member : members) {
-      member.close();
-    }
+    // Together, or the last would spend seconds searching for the others.
+    members.forEach(ClusterMember::prepareToLeave);
+    Future.join(members.stream().map(member -> Threads.once("leave", () -> close(member))).toList())
+        .await();
+  }
+
+  private static ClusterMember close(ClusterMember member) throws TimeoutException {
+    member.close();
+    return member;
   }
 
   private static boolean isRunning(ClusterMember member) {

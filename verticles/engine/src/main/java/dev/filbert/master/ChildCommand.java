@@ -1,0 +1,94 @@
+package dev.filbert.master;
+
+import java.io.File;
+import java.lang.management.ManagementFactory;
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The command line of a {@code local-cluster} child. */
+final class ChildCommand {
+  /** What decides how users' functions read and format text, or how the child logs. */
+  private static final List<String> INHERITED_PROPERTIES =
+      List.of(
+          "file.encoding",
+          "user.language",
+          "user.country",
+          "user.timezone",
+          "java.io.tmpdir",
+          "logback.configurationFile");
+
+  private static final List<String> INHERITED_OPTIONS =
+      List.of(
+          "-XX:SharedArchiveFile=",
+          "-Xshare",
+          "-Xlog:disable",
+          "--add-opens=",
+          "--enable-",
+          "--sun-misc-",
+          "-Dvertx.",
+          "-Dio.netty.",
+          "-Dslf4j.");
+
+  private ChildCommand() {}
+
+  static List<String> of(int cores, int mebibytes) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add("-Xms" + mebibytes + "m");
+    command.add("-Xmx" + mebibytes + "m");
+    // Tasks want throughput, not short pauses, and these collectors also start sooner than G1.
+    command.add(cores == 1 ? "-XX:+UseSerialGC" : "-XX:+UseParallelGC");
+    // A killed JVM would leave this file behind.
+    command.add("-XX:-UsePerfData");
+    // The parent has already said whatever SLF4J has to say about this class path.
+    command.add("-Dslf4j.internal.verbosity=ERROR");
+    for (String option : ManagementFactory.getRuntimeMXBean().getInputArguments()) {
+      if (INHERITED_OPTIONS.stream().anyMatch(option::startsWith)) {
+        command.add(option);
+      }
+    }
+    for (String name : INHERITED_PROPERTIES) {
+      String value = System.getProperty(name, "");
+      if (!value.isEmpty()) {
+        command.add("-D" + name + "=" + value);
+      }
+    }
+    command.addAll(List.of("-cp", classPath(), Worker.class.getName()));
+    return command;
+  }
+
+  /**
+   * Build tools and launchers put classes in loaders that the system's class path does not show.
+   */
+  private static String classPath() {
+    Set<String> entries = new LinkedHashSet<>();
+    for (String property : List.of("java.class.path", "jdk.module.path")) {
+      entries.addAll(List.of(System.getProperty(property, "").split(File.pathSeparator)));
+    }
+    ClassLoader loader = Thread.currentThread().getContextClassLoader();
+    for (; loader != null; loader = loader.getParent()) {
+      if (loader instanceof URLClassLoader urls) {
+        Stream.of(urls.getURLs())
+            .filter(url -> url.getProtocol().equals("file"))
+            .forEach(url -> entries.add(pathOf(url)));
+      }
+    }
+    entries.remove("");
+    return String.join(File.pathSeparator, entries);
+  }
+
+  private static String pathOf(URL url) {
+    try {
+      return Path.of(url.toURI()).toString();
+    } catch (URISyntaxException notEscaped) {
+      return url.getPath();
+    }
+  }
+}
