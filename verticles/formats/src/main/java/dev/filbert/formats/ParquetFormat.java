@@ -59,7 +59,7 @@ record ParquetFormat<T>(Class<T> record, long rowGroupBytes) implements FileSink
       footer.row_groups.add(group);
       footer.num_rows += group.num_rows;
     }
-    footer.setCreated_by("filbert version 1.0.0 (build 1)");
+    footer.setCreated_by("filbert version 1");
     footer.setColumn_orders(
         Collections.nCopies(
             schema.getColumns().size(), ColumnOrder.TYPE_ORDER(new TypeDefinedOrder())));
