@@ -4,6 +4,7 @@ import dev.filbert.config.Settings;
 import dev.filbert.result.bus.Refusal;
 import dev.filbert.result.bus.Request;
 import dev.filbert.result.bus.UploadedPrograms;
+import dev.filbert.storage.ScratchFolder;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -52,7 +53,7 @@ final class Uploads {
   private final Vertx vertx;
   private final Context context;
   private final WorkerExecutor workers;
-  private final Path workDir;
+  private final ScratchFolder scratch;
   private final long maxBytes;
   private final Map<String, Upload> uploads = new LinkedHashMap<>();
   private long totalBytes;
@@ -62,7 +63,7 @@ final class Uploads {
     this.vertx = vertx;
     this.workers = workers;
     context = vertx.getOrCreateContext();
-    workDir = settings.workDir();
+    scratch = new ScratchFolder(settings.workDir());
     maxBytes = settings.bytes(SETTING);
   }
 
@@ -77,11 +78,7 @@ final class Uploads {
     Bodies.admit(request, maxBytes, SETTING);
     request.pause();
     return workers
-        .executeBlocking(
-            () ->
-                new Upload(
-                    Files.createTempDirectory(Files.createDirectories(workDir), "filbert-upload-")),
-            false)
+        .executeBlocking(() -> new Upload(Files.createDirectory(scratch.newPath("upload"))), false)
         .compose(
             upload -> {
               uploads.put(upload.id, upload);
@@ -124,7 +121,9 @@ final class Uploads {
   /** Deletes every upload; those in use go when their runs end. */
   Future<Void> close() {
     closed = true;
-    return Future.join(unused().stream().map(this::delete).toList()).mapEmpty();
+    return uploads.isEmpty()
+        ? closeScratch()
+        : Future.join(unused().stream().map(this::delete).toList()).mapEmpty();
   }
 
   private Future<Void> copy(HttpServerRequest request, AsyncFile out, Upload upload) {
@@ -156,8 +155,7 @@ final class Uploads {
                     .onFailure(
                         e ->
                             copied.tryFail(
-                                new Refusal(
-                                    507, "Cannot write to " + workDir + ": " + e.getMessage())));
+                                new Refusal(507, "Cannot write in work-dir: " + e.getMessage())));
                 if (out.writeQueueFull()) {
                   request.pause();
                 }
@@ -206,6 +204,17 @@ final class Uploads {
     vertx.cancelTimer(upload.expiry);
     uploads.remove(upload.id);
     totalBytes -= upload.bytes;
-    return vertx.fileSystem().deleteRecursive(upload.folder.toString());
+    return closed && uploads.isEmpty()
+        ? closeScratch()
+        : vertx.fileSystem().deleteRecursive(upload.folder.toString());
+  }
+
+  /** On Vert.x's own pool, since the verticle's may have been closed before the last run ended. */
+  private Future<Void> closeScratch() {
+    return vertx.executeBlocking(
+        () -> {
+          scratch.close();
+          return null;
+        });
   }
 }

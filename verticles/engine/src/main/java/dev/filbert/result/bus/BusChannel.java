@@ -53,7 +53,9 @@ final class BusChannel implements Channel {
   }
 
   @Override
-  public Future<?> close() {
-    return Future.join(requests.unregister(), announcements.unregister());
+  public Future<?> close(JsonObject farewell) {
+    // Vert.x warns of a message that reaches a consumer which is leaving.
+    return Future.join(requests.unregister(), announcements.unregister())
+        .andThen(left -> announce(farewell));
   }
 }

@@ -20,5 +20,6 @@ interface Channel {
 
   Future<JsonObject> call(Address to, JsonObject request);
 
-  Future<?> close();
+  /** Closes, with one last announcement. */
+  Future<?> close(JsonObject farewell);
 }

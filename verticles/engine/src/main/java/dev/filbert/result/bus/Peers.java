@@ -203,9 +203,9 @@ final class Peers implements Channel.Receiver {
     if (open == null) {
       return Future.succeededFuture();
     }
-    announce("bye");
+    JsonObject farewell = announcement("bye");
     channel = null;
-    return open.close();
+    return open.close(farewell);
   }
 
   @Override
@@ -250,8 +250,12 @@ final class Peers implements Channel.Receiver {
 
   private void announce(String kind) {
     if (channel != null) {
-      channel.announce(card().put("kind", kind).put("version", VERSION));
+      channel.announce(announcement(kind));
     }
+  }
+
+  private JsonObject announcement(String kind) {
+    return card().put("kind", kind).put("version", VERSION);
   }
 
   private Peer add(JsonObject card) {

@@ -45,7 +45,8 @@ record SealedChannel(Service service, Topic topic) implements Channel {
   }
 
   @Override
-  public Future<?> close() {
+  public Future<?> close(JsonObject farewell) {
+    announce(farewell);
     return Future.join(service.close(), topic.close());
   }
 }

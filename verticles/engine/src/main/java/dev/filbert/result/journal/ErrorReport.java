@@ -1,50 +1,18 @@
 package dev.filbert.result.journal;
 
+import dev.filbert.plan.UserFrames;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** An exception and its causes as bounded text, which keeps no class of the user's alive. */
 public final class ErrorReport {
   private static final int MAX_CAUSES = 8;
   private static final int MAX_FRAMES = 64;
-  private static final List<String> LIBRARIES =
-      List.of(
-          "java.",
-          "javax.",
-          "jdk.",
-          "sun.",
-          "com.sun.",
-          "io.vertx.",
-          "io.netty.",
-          "com.hazelcast.",
-          "com.esotericsoftware.",
-          "com.fasterxml.");
-  private static final String FILBERT = "dev.filbert.";
-  private static final Set<String> ENGINE_PACKAGES =
-      Set.of(
-          "cli",
-          "cluster",
-          "config",
-          "executor",
-          "flow",
-          "formats",
-          "function",
-          "io",
-          "master",
-          "plan",
-          "result",
-          "scheduler",
-          "serial",
-          "shuffle",
-          "spi",
-          "storage",
-          "transport");
 
   private record Frame(String type, String method, @Nullable String file, int line) {}
 
@@ -119,10 +87,6 @@ public final class ErrorReport {
   }
 
   private static boolean isUsers(Frame frame) {
-    if (frame.type.startsWith(FILBERT)) {
-      int dot = frame.type.indexOf('.', FILBERT.length());
-      return dot > 0 && !ENGINE_PACKAGES.contains(frame.type.substring(FILBERT.length(), dot));
-    }
-    return LIBRARIES.stream().noneMatch(frame.type::startsWith);
+    return UserFrames.isUsers(frame.type) && !frame.type.startsWith("dev.filbert.result.");
   }
 }

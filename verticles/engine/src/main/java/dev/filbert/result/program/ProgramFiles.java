@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Modifier;
 import java.net.URLClassLoader;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,7 +56,7 @@ public final class ProgramFiles {
       try (StandardJavaFileManager files =
           compiler.getStandardFileManager(null, null, StandardCharsets.UTF_8)) {
         // The compiler takes a byte-order mark for an illegal character.
-        String text = new String(Files.readAllBytes(javaFile), StandardCharsets.UTF_8);
+        String text = Files.readString(javaFile);
         Path source =
             Files.writeString(
                 work.resolve(javaFile.getFileName().toString()),
@@ -92,6 +93,9 @@ public final class ProgramFiles {
           }
         }
       }
+    } catch (CharacterCodingException e) {
+      throw new IllegalArgumentException(
+          javaFile.getFileName() + " is not UTF-8 text. Save it as UTF-8.", e);
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot compile " + javaFile + ": " + e.getMessage(), e);
     }

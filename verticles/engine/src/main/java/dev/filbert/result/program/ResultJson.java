@@ -216,7 +216,18 @@ public final class ResultJson {
 
   private void quote(String text) {
     out.append('"');
-    JsonStringEncoder.getInstance().quoteAsString(text, out);
+    int from = 0;
+    for (int i = 0; i < text.length(); i++) {
+      // Half of a surrogate pair has no UTF-8 form, so it survives only as an escape.
+      if (Character.isSupplementaryCodePoint(text.codePointAt(i))) {
+        i++;
+      } else if (Character.isSurrogate(text.charAt(i))) {
+        JsonStringEncoder.getInstance().quoteAsString(text.substring(from, i), out);
+        out.append("\\u").append(Integer.toHexString(text.charAt(i)));
+        from = i + 1;
+      }
+    }
+    JsonStringEncoder.getInstance().quoteAsString(text.substring(from), out);
     out.append('"');
   }
 }
