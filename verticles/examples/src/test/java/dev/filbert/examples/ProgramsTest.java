@@ -1,0 +1,195 @@
+package dev.filbert.examples;
+
+import static dev.filbert.examples.Programs.expected;
+import static dev.filbert.examples.Programs.publicFile;
+import static dev.filbert.examples.Programs.run;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.filbert.Filbert;
+import dev.filbert.Pair;
+import io.vertx.core.json.JsonObject;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ProgramsTest {
+  private static Filbert filbert;
+  @TempDir Path folder;
+
+  @BeforeAll
+  static void start() {
+    filbert = Filbert.start("local[2]").await();
+  }
+
+  @AfterAll
+  static void stop() {
+    filbert.close().await();
+  }
+
+  private Path file(String text) throws IOException {
+    return Files.writeString(folder.resolve("input"), text);
+  }
+
+  @Test
+  void wordcountTakesRunsOfLettersAndBreaksTiesByWord() throws IOException {
+    List<Pair<String, Long>> words =
+        run(filbert, "wordcount", "input", file("b2B Été’été😀𐐀x\nz_a"), "top", 4);
+    assertThat(words)
+        .containsExactly(Pair.of("b", 2L), Pair.of("été", 2L), Pair.of("a", 1L), Pair.of("z", 1L));
+  }
+
+  @Test
+  void wordcountOfBooks() throws IOException {
+    Programs.checkWordCounts(filbert);
+    assertThatThrownBy(
+            () -> run(filbert, "wordcount", "input", publicFile("books/madame-bovary-14155-8.txt")))
+        .hasMessageContainingAll("madame-bovary", "not valid UTF-8", "charset");
+  }
+
+  @Test
+  void pagerankOfTheInternet() throws IOException {
+    Programs.checkInternetRanks(filbert);
+  }
+
+  @Test
+  void pagerankGivesLdbcsPublishedRanks() throws IOException {
+    checkRanks(publicFile("graphs/example-directed.e"), expected("graphs/example-directed.e"));
+
+    List<String> edges = new ArrayList<>();
+    for (String line : Files.readAllLines(publicFile("graphs/ldbc-pr-dir-input"))) {
+      String[] vertices = line.split(" ");
+      Stream.of(vertices).skip(1).forEach(target -> edges.add(vertices[0] + " " + target));
+    }
+    checkRanks(file(String.join("\n", edges)), expected("graphs/ldbc-pr-dir-input"));
+  }
+
+  private static void checkRanks(Path edges, JsonObject expected) {
+    List<Pair<Long, Double>> ranks =
+        run(
+            filbert,
+            "pagerank",
+            "input",
+            edges,
+            "iterations",
+            expected.getInteger("iterations"),
+            "top",
+            100);
+    assertThat(ranks)
+        .hasSize(expected.getInteger("vertices"))
+        .allSatisfy(
+            rank ->
+                assertThat(rank.value())
+                    .isCloseTo(
+                        expected.getJsonObject("ranks").getDouble(rank.key().toString()),
+                        withinPercentage(0.01)));
+  }
+
+  @Test
+  void pagerankShowsALineThatIsNoEdge() {
+    assertThatThrownBy(() -> run(filbert, "pagerank", "input", file("1 2\nfrom to\n")))
+        .hasMessageContaining("from to");
+  }
+
+  @Test
+  void sortWritesANewFolderOnly() throws IOException {
+    Path input = file("pear\n\napple\nfig\napple\n");
+    Path output = folder.resolve("sorted");
+    run(filbert, "sort", "input", input, "output", output);
+    assertThat(filbert.newRun("check").textFile(output.toString()).collect().await())
+        .containsExactly("", "apple", "apple", "fig", "pear");
+    assertThatThrownBy(() -> run(filbert, "sort", "input", input, "output", output))
+        .hasMessageContaining("already exists");
+  }
+
+  @Test
+  void kmeansFindsSeparateGroups() throws IOException {
+    List<KMeans.Cluster> clusters =
+        run(filbert, "kmeans", "input", file("0 0\n100,100\n2, 0\n102;104\n1\t3\n-50 9\n"), "k", 3);
+    assertThat(clusters)
+        .containsExactly(
+            new KMeans.Cluster(List.of(1.0, 1.0), 3),
+            new KMeans.Cluster(List.of(101.0, 102.0), 2),
+            new KMeans.Cluster(List.of(-50.0, 9.0), 1));
+    assertThatThrownBy(() -> run(filbert, "kmeans", "input", file("1,5 2,5\n"), "k", 1))
+        .hasMessageContaining("decimal points");
+  }
+
+  @Test
+  void weblogOfAGzippedLog() throws IOException {
+    JsonObject expected = expected("logs/access_log.gz");
+    WebLog.Summary summary = run(filbert, "weblog", "input", publicFile("logs/access_log.gz"));
+    assertThat(summary.requests()).isEqualTo(expected.getLong("lines"));
+    assertThat(summary.requestsByStatus())
+        .hasSize(expected.getJsonObject("linesByStatus").size())
+        .allSatisfy(
+            (status, count) ->
+                assertThat(count)
+                    .isEqualTo(expected.getJsonObject("linesByStatus").getLong(status.toString())));
+    assertThat(summary.bytesByClient())
+        .hasSize(expected.getJsonObject("bytesByAddress").size())
+        .allSatisfy(
+            client ->
+                assertThat(client.value())
+                    .isEqualTo(expected.getJsonObject("bytesByAddress").getLong(client.key())));
+  }
+
+  @Test
+  void weblogCountsWhatItCannotParse() throws IOException {
+    WebLog.Summary summary =
+        run(
+            filbert,
+            "weblog",
+            "input",
+            file("::1 - a b [1/Jan/2025:00:00:00 +0000] \"GET /\\\" 500 9\" 304 -\nnoise\n"));
+    assertThat(summary)
+        .isEqualTo(new WebLog.Summary(1, 1, Map.of(304, 1L), List.of(Pair.of("::1", 0L))));
+  }
+
+  @Test
+  void groupbyOfPenguins() throws IOException {
+    JsonObject expected = expected("csv/penguins_raw.csv");
+    List<Pair<String, GroupBy.Group>> groups =
+        run(
+            filbert,
+            "groupby",
+            "input",
+            publicFile("csv/penguins_raw.csv"),
+            "by",
+            "species",
+            "sum",
+            "Body Mass (g)");
+    assertThat(groups)
+        .hasSize(3)
+        .allSatisfy(
+            group -> {
+              assertThat(group.value().rows())
+                  .isEqualTo(expected.getJsonObject("rowsBySpecies").getLong(group.key()));
+              assertThat(group.value().sum().longValueExact())
+                  .isEqualTo(expected.getJsonObject("massBySpecies").getLong(group.key()));
+            });
+  }
+
+  @Test
+  void groupbyReadsASpreadsheetsExport() throws IOException {
+    Path input = file("Sales\n\nRegion;Price\nsouth;0,1\nnorth;NA\nsouth ;0,2\nTotal;0,3\n");
+    List<Pair<String, GroupBy.Group>> groups =
+        run(filbert, "groupby", "input", input, "by", "region", "sum", "price", "totals", "skip");
+    assertThat(groups)
+        .containsExactly(
+            Pair.of("north", new GroupBy.Group(1, 1, BigDecimal.ZERO)),
+            Pair.of("south", new GroupBy.Group(2, 0, new BigDecimal("0.3"))));
+    assertThatThrownBy(() -> run(filbert, "groupby", "input", input, "by", "region", "sum", "cost"))
+        .hasMessageContaining("no column 'cost'");
+  }
+}
