@@ -1,0 +1,60 @@
+package dev.filbert.cli;
+
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+
+/** Lays out a result for people. It starts from JSON, so that run and submit print the same. */
+final class ResultText {
+  private static final List<String> PAIR = List.of("key", "value");
+
+  private ResultText() {}
+
+  static String of(String json, boolean asJson) throws IOException {
+    if (asJson) {
+      // What this escapes can stand only inside a string, where the escape means the same.
+      return Printable.lines(json) + "\n";
+    } else if (json.equals("null")) {
+      return "";
+    }
+    Object result = Documents.tree(json);
+    var table = new Table("");
+    if (result instanceof List<?> elements) {
+      addElements(elements, table);
+    } else if (result instanceof Map<?, ?> fields) {
+      fields.forEach((name, value) -> table.add(name.toString(), value.toString()));
+    } else {
+      return Printable.lines(result.toString()) + "\n";
+    }
+    return table.toString();
+  }
+
+  /** Records of one kind are a table, with a header unless they are pairs. */
+  private static void addElements(List<?> elements, Table table) {
+    List<?> columns = sharedFields(elements);
+    if (!columns.isEmpty() && !columns.equals(PAIR)) {
+      table.add(cells(columns));
+    }
+    for (Object element : elements) {
+      table.add(cells(columns.isEmpty() ? List.of(element) : ((Map<?, ?>) element).values()));
+    }
+  }
+
+  private static List<?> sharedFields(List<?> elements) {
+    List<?> shared = null;
+    for (Object element : elements) {
+      List<?> names =
+          element instanceof Map<?, ?> fields ? List.copyOf(fields.keySet()) : List.of();
+      if (shared != null && !shared.equals(names)) {
+        return List.of();
+      }
+      shared = names;
+    }
+    return shared == null ? List.of() : shared;
+  }
+
+  private static String[] cells(Collection<?> values) {
+    return values.stream().map(String::valueOf).toArray(String[]::new);
+  }
+}
