@@ -69,6 +69,10 @@ public final class FileSink<T> implements Sink<T> {
         throw Staging.alreadyExists(target);
       }
       requireReplaceable(target, inputs);
+      if (Files.isSymbolicLink(target)) {
+        // The link stays, and what it points to is replaced.
+        Staging.sweepBeside(target.toRealPath());
+      }
       target = target.toRealPath();
     }
     String ending = extension + compression.map(Compression::ending).orElse("");

@@ -105,6 +105,7 @@ final class Listing {
   private void add(Path path) throws IOException {
     var attributes = Files.readAttributes(path, BasicFileAttributes.class);
     if (attributes.isRegularFile()) {
+      requireSpellable(path);
       files.put(path.toString(), new InputFile(path, attributes));
     } else if (attributes.isDirectory()) {
       Path real = path.toRealPath();
@@ -121,6 +122,17 @@ final class Listing {
               + path
               + " is a pipe or a device, which a retry could not read again. Save it to a file"
               + " first.");
+    }
+  }
+
+  /** Paths travel as strings, which lose the bytes of a name that the locale cannot decode. */
+  private static void requireSpellable(Path path) throws IOException {
+    if (path.toString().indexOf('\uFFFD') >= 0 && !path.toFile().exists()) {
+      throw new IOException(
+          "The name of "
+              + path
+              + " is not in the charset of this process's locale. Rename it, or run with a locale"
+              + " such as LC_ALL=C.UTF-8.");
     }
   }
 

@@ -13,6 +13,8 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class FileSourceTest {
@@ -62,6 +64,14 @@ class FileSourceTest {
     Files.createSymbolicLink(folder.resolve("loop"), folder);
     assertThatThrownBy(() -> lines(folder, 1))
         .hasMessageContaining("loop links to a folder that holds it");
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aNameThatTheLocaleCannotDecodeIsRefused() throws Exception {
+    var touch = new ProcessBuilder("sh", "-c", "touch \"$(printf 'caf\\351')\"");
+    assertThat(touch.directory(folder.toFile()).start().waitFor()).isZero();
+    assertThatThrownBy(() -> lines(folder, 1)).hasMessageContainingAll("caf", "locale");
   }
 
   @Test

@@ -141,6 +141,14 @@ record Dates(
         }
       }
     }
+    // The commonest spelling is spared the regular expressions.
+    if (text.length() == 10 && text.charAt(4) == '-' && text.charAt(7) == '-') {
+      return new Parts(
+          LocalDate.of(digits(text, 0, 4), digits(text, 5, 7), digits(text, 8, 10)),
+          LocalTime.MIDNIGHT,
+          null,
+          null);
+    }
     for (Pattern spelling : UNAMBIGUOUS) {
       Matcher date = spelling.matcher(text);
       if (date.matches()) {
@@ -164,6 +172,18 @@ record Dates(
     }
     boolean dayFirst = order == null ? first > 12 : order == DateOrder.DAY_FIRST;
     return dayFirst ? withTime(date, second, first) : withTime(date, first, second);
+  }
+
+  private static int digits(String text, int from, int until) {
+    int value = 0;
+    for (int i = from; i < until; i++) {
+      char c = text.charAt(i);
+      if (c < '0' || c > '9') {
+        throw new DateTimeException(text);
+      }
+      value = 10 * value + (c - '0');
+    }
+    return value;
   }
 
   private static int month(String text) {

@@ -59,6 +59,7 @@ class SpellingTest {
       textBlock =
           """
           2025-02-30            | java.time.LocalDate     | datePattern
+          2025-0x-03            | java.time.LocalDate     | datePattern
           03/04/25              | java.time.LocalDate     | datePattern
           45720                 | java.time.LocalDate     | datePattern
           2025-03-04 10:15      | java.time.LocalDate     | LocalDateTime
