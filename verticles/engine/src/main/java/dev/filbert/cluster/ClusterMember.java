@@ -106,13 +106,8 @@ public final class ClusterMember {
             });
   }
 
-  /** From now on, others that leave are no news, and nothing is repaired after them. */
-  public void prepareToLeave() {
-    leaving = true;
-  }
-
   public void close() throws TimeoutException {
-    prepareToLeave();
+    leaving = true;
     try {
       vertx.close().await(CLOSE_SECONDS, TimeUnit.SECONDS);
     } finally {

@@ -36,7 +36,7 @@ public final class FabricLease {
   }
 
   /** Takes a share. The future completes on a thread of its own. */
-  public static Future<FabricLease> take(Vertx vertx, Settings settings) {
+  static Future<FabricLease> take(Vertx vertx, Settings settings) {
     return Threads.once(
         "filbert-join",
         () -> {

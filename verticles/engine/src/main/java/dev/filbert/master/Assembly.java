@@ -7,6 +7,7 @@ import dev.filbert.cluster.OwnVertx;
 import dev.filbert.transport.Fabric;
 import dev.filbert.transport.Threads;
 import io.vertx.core.Context;
+import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -31,11 +32,11 @@ final class Assembly {
   }
 
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
-  private final Promise<Void> onlyVertxLeft = Promise.promise();
+  private final Deque<AutoCloseable> foundations = new ArrayDeque<>();
+  private final Promise<Void> partsClosed = Promise.promise();
   private final Promise<Void> closed = Promise.promise();
   private final AtomicBoolean closing = new AtomicBoolean();
   private volatile @Nullable Vertx ownVertx;
-  private AutoCloseable closeOwnVertx = () -> {};
 
   private Assembly() {}
 
@@ -67,27 +68,28 @@ final class Assembly {
   Vertx newVertx() {
     Vertx vertx = OwnVertx.local();
     ownVertx = vertx;
-    closeOwnVertx = () -> await(vertx.close());
+    closeLast(() -> await(vertx.close()));
     return vertx;
   }
 
   /** Takes over a member, and opens its fabric for verticles on {@code home}. */
   Fabric fabricOf(ClusterMember member, Vertx home) {
     ownVertx = member.vertx();
-    closeOwnVertx = member::close;
-    closeLater(member::prepareToLeave);
-    return hold(member.openFabric(home));
-  }
+    closeLast(member::close);
 
-  Fabric hold(FabricLease lease) {
+    FabricLease lease = member.openFabric(home);
     closeLater(() -> await(lease.release()));
     return lease.fabric();
   }
 
   /** Deploys verticles on one event loop. If the application undeploys them, all else goes too. */
   void deploy(Vertx vertx, List<FilbertVerticle> verticles) {
+    deploy(vertx, verticles, new DeploymentOptions());
+  }
+
+  void deploy(Vertx vertx, List<FilbertVerticle> verticles, DeploymentOptions options) {
     Ensemble ensemble = new Ensemble(verticles);
-    String id = vertx.deployVerticle(ensemble).await();
+    String id = vertx.deployVerticle(ensemble, options).await();
     closeLater(() -> await(ensemble.isStopping() ? ensemble.stopped() : vertx.undeploy(id)));
     ensemble.stopped().onComplete(stopped -> close());
   }
@@ -96,30 +98,41 @@ final class Assembly {
     parts.push(part);
   }
 
+  /** For Filbert's own Vert.x, and what must outlast it. */
+  void closeLast(AutoCloseable foundation) {
+    foundations.push(foundation);
+  }
+
   /** Closes every part, once, from any thread. */
   Future<Void> close() {
     Context caller = Vertx.currentContext();
     // A closed loop runs no callbacks, so a caller on Filbert's own is answered just before.
     boolean onOwnLoop = caller != null && caller.owner().equals(ownVertx);
-    Future<Void> answer = onCallersContext((onOwnLoop ? onlyVertxLeft : closed).future());
+    Future<Void> answer = onCallersContext((onOwnLoop ? partsClosed : closed).future());
     if (closing.compareAndSet(false, true)) {
       Threads.once("filbert-close", this::closeAll).onComplete(closed);
     }
     return answer;
   }
 
-  private @Nullable Void closeAll() throws Exception {
-    Exception failure = null;
-    for (AutoCloseable part : parts) {
+  private @Nullable Void closeAll() {
+    closeEach(parts).onComplete(partsClosed);
+    closeEach(foundations).await();
+    return partsClosed.future().await();
+  }
+
+  /** Goes on after a failure, and reports the first. */
+  private static Future<Void> closeEach(Deque<AutoCloseable> closeables) {
+    Promise<Void> outcome = Promise.promise();
+    for (AutoCloseable closeable : closeables) {
       try {
-        part.close();
+        closeable.close();
       } catch (Exception e) {
-        failure = failure == null ? e : failure;
+        outcome.tryFail(e);
       }
     }
-    onlyVertxLeft.complete(null, failure);
-    closeOwnVertx.close();
-    return onlyVertxLeft.future().await();
+    outcome.tryComplete();
+    return outcome.future();
   }
 
   private static void await(Future<?> step) throws TimeoutException {

@@ -24,6 +24,7 @@ final class Child {
   private final CountDownLatch killed = new CountDownLatch(1);
   private final Thread keeper = daemon("filbert-child", this::keep);
   private @Nullable Process process;
+  private volatile boolean muted;
 
   Child(List<String> command, Invitation invitation, Consumer<String> died) {
     this.command = command;
@@ -33,6 +34,11 @@ final class Child {
 
   void start() {
     keeper.start();
+  }
+
+  /** Stops passing on what the process prints, which would now be about losing its parent. */
+  void mute() {
+    muted = true;
   }
 
   synchronized void kill() {
@@ -90,9 +96,14 @@ final class Child {
     return process;
   }
 
-  private static void copyOutput(Process process) {
-    try (InputStream output = process.getInputStream()) {
-      output.transferTo(System.err);
+  private void copyOutput(Process running) {
+    byte[] buffer = new byte[8192];
+    try (InputStream output = running.getInputStream()) {
+      for (int count = output.read(buffer); count >= 0; count = output.read(buffer)) {
+        if (!muted) {
+          System.err.write(buffer, 0, count);
+        }
+      }
     } catch (IOException childHasDied) {
       // Nothing more can come.
     }

@@ -75,6 +75,11 @@ public final class LocalCluster implements MasterPlugin {
     }
 
     @Override
+    public void prepareToStop() {
+      children.forEach(Child::mute);
+    }
+
+    @Override
     public void stop() throws InterruptedException {
       children.forEach(Child::kill);
       for (Child child : children) {

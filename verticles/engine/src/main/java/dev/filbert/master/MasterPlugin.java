@@ -38,6 +38,9 @@ public interface MasterPlugin {
      */
     void start(Invitation invitation, Consumer<String> failed) throws Exception;
 
+    /** The cluster is about to close, which its processes will notice before {@link #stop}. */
+    default void prepareToStop() {}
+
     /** Ends the processes and removes what they left. It also follows a failed start. */
     void stop() throws Exception;
   }

@@ -4,7 +4,6 @@ import dev.filbert.Filbert;
 import dev.filbert.FilbertOptions;
 import dev.filbert.cluster.ClusterMember;
 import dev.filbert.cluster.ClusterMember.Kind;
-import dev.filbert.cluster.FabricLease;
 import dev.filbert.cluster.Secrets;
 import dev.filbert.config.Settings;
 import dev.filbert.executor.ExecutorVerticle;
@@ -15,6 +14,7 @@ import dev.filbert.scheduler.SchedulerVerticle;
 import dev.filbert.spi.Launcher;
 import dev.filbert.transport.Fabric;
 import dev.filbert.transport.LocalFabric;
+import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -101,7 +101,9 @@ public final class Masters implements Launcher {
     Settings anyPort = withFreePortUnlessChosen(settings);
     ClusterMember member = ClusterMember.join(anyPort, Secrets.clusterSecret(settings), Kind.GUEST);
     Vertx vertx = given == null ? member.vertx() : given;
-    return submitter(assembly, vertx, assembly.fabricOf(member, vertx), settings);
+    var results = new ResultGetterVerticle(assembly.fabricOf(member, vertx), settings);
+    assembly.deploy(vertx, List.of(results));
+    return introduced(assembly, results);
   }
 
   private static Filbert onGivenCluster(
@@ -111,14 +113,12 @@ public final class Masters implements Launcher {
           "The master 'cluster' needs a clustered Vert.x: pass yours to Filbert.start(vertx,"
               + " options), or join running nodes with filbert://host:port.");
     }
-    Fabric fabric = assembly.hold(FabricLease.take(vertx, settings).await());
-    return submitter(assembly, vertx, fabric, settings);
+    var results = new ResultGetterVerticle();
+    assembly.deploy(vertx, List.of(results), new DeploymentOptions().setConfig(settings.toJson()));
+    return introduced(assembly, results);
   }
 
-  private static Filbert submitter(
-      Assembly assembly, Vertx vertx, Fabric fabric, Settings settings) {
-    var results = new ResultGetterVerticle(fabric, settings);
-    assembly.deploy(vertx, List.of(results));
+  private static Filbert introduced(Assembly assembly, ResultGetterVerticle results) {
     try {
       results.awaitExecutors(1).await(INTRODUCTION_SECONDS, TimeUnit.SECONDS);
     } catch (TimeoutException none) {
@@ -133,7 +133,8 @@ public final class Masters implements Launcher {
     String secret = Secrets.generate();
     CompletableFuture<String> address = new CompletableFuture<>();
     Promise<Void> ready = Promise.promise();
-    assembly.closeLater(workers::stop);
+    // Leaving is quick and silent only while the other members are still there.
+    assembly.closeLast(workers::stop);
     workers.start(
         new Invitation(settings, secret, address),
         reason -> ready.tryFail(new IllegalStateException(reason)));
@@ -145,6 +146,7 @@ public final class Masters implements Launcher {
     Fabric fabric = assembly.fabricOf(member, vertx);
     var results = new ResultGetterVerticle(fabric, settings);
     assembly.deploy(vertx, List.of(new SchedulerVerticle(fabric, settings), results));
+    assembly.closeLater(workers::prepareToStop);
     results.awaitExecutors(workers.executors()).onComplete(ready::tryComplete, ready::tryFail);
     ready.future().await();
     return results.filbert(assembly::close);

@@ -6,6 +6,7 @@ import io.vertx.core.eventbus.EventBus;
 import io.vertx.core.eventbus.MessageProducer;
 import io.vertx.core.eventbus.ReplyException;
 import io.vertx.core.tracing.TracingPolicy;
+import java.net.ConnectException;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -24,6 +25,7 @@ final class Route {
   private static final long MAX_SMALL_BACKLOG = 32 << 20;
   private static final long MAX_LARGE_BACKLOG = Runtime.getRuntime().maxMemory() / 4;
   private static final long STRANGER_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(2);
+  private static final long RECONNECT_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
   private final String node;
   private final MessageProducer<byte[]> producer;
@@ -35,6 +37,7 @@ final class Route {
       new ArrayDeque<>(Collections.nCopies(LARGE_AT_ONCE, Future.succeededFuture()));
   private volatile boolean heardFrom;
   private volatile long skipUntil = System.nanoTime();
+  private volatile long downUntil = System.nanoTime();
 
   Route(EventBus bus, String node, Seal.Sealer sealer, Threads sealing) {
     this.node = node;
@@ -45,6 +48,9 @@ final class Route {
   }
 
   Future<Void> send(byte[] plain) {
+    if (System.nanoTime() - downUntil < 0) {
+      return Future.failedFuture("its node takes no connection");
+    }
     boolean small = plain.length <= SMALL_BYTES;
     AtomicLong backlog = small ? smallBacklog : largeBacklog;
     if (backlog.get() > (small ? MAX_SMALL_BACKLOG : MAX_LARGE_BACKLOG)) {
@@ -57,6 +63,9 @@ final class Route {
           backlog.addAndGet(-plain.length);
           if (failure instanceof ReplyException) {
             skipUntil = System.nanoTime() + STRANGER_PAUSE_NANOS;
+          } else if (failure instanceof ConnectException) {
+            // Each try costs the log a stack trace.
+            downUntil = System.nanoTime() + RECONNECT_PAUSE_NANOS;
           }
         });
   }

@@ -3,6 +3,7 @@ package dev.filbert.transport;
 import dev.filbert.serial.Codec;
 import dev.filbert.serial.Decoder;
 import dev.filbert.serial.Encoder;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.eventbus.DeliveryOptions;
@@ -36,6 +37,7 @@ public final class Wire {
   private static final int NOT_OPENED = 0;
 
   private final EventBus bus;
+  private final Context context;
   private final Members members;
   private final Heartbeats heartbeats;
   private final Seal seal;
@@ -59,8 +61,8 @@ public final class Wire {
     this.version = version;
     seal = new Seal(secret, "bus");
     consumer = bus.consumer(addressOf(members.self()));
-    unsubscribe =
-        members.onChange(clustered.getOrCreateContext(), left -> left.forEach(routes::remove));
+    context = clustered.getOrCreateContext();
+    unsubscribe = members.onChange(context, left -> left.forEach(routes::remove));
   }
 
   /** The clustered address at which a node receives. */
@@ -83,8 +85,11 @@ public final class Wire {
 
   public Future<Void> close() {
     unsubscribe.run();
-    sealing.close();
-    return consumer.unregister();
+    // The bus warns of mail that is queued for a consumer that has gone, so let that pass first.
+    return Mailbox.later(context, () -> Mailbox.later(context, consumer::unregister))
+        .compose(queued -> queued)
+        .compose(unregistered -> unregistered)
+        .andThen(done -> sealing.close());
   }
 
   Heartbeats heartbeats() {

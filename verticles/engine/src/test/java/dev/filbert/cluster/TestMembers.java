@@ -60,7 +60,7 @@ public final class TestMembers implements AfterEachCallback {
   public void afterEach(ExtensionContext test) {
     leases.values().forEach(lease -> lease.release().await());
     // Together, or the last would spend seconds searching for the others.
-    members.forEach(ClusterMember::prepareToLeave);
+
     Future.join(members.stream().map(member -> Threads.once("leave", () -> close(member))).toList())
         .await();
   }
