@@ -74,10 +74,7 @@ final class Admission {
       return start(id, submission, new HostedRun.Ticket(token, null));
     }
     String key = digest(given);
-    String fingerprint =
-        digest(
-            ResultJson.encode(
-                Arrays.asList(name, code, options.getPool(), sorted(submission.args()))));
+    String fingerprint = fingerprint(name, request, code);
     if (!host.hasRoom(claiming)) {
       return registry
           .claimOf(key)
@@ -93,6 +90,28 @@ final class Admission {
                 held.isPresent()
                     ? repeat(key, held.get(), fingerprint, LOOKS)
                     : start(id, submission, new HostedRun.Ticket(token, key)));
+  }
+
+  /** The reply for a key whose run outlived every node that had its program. */
+  Future<JsonObject> recall(String name, Request request, Refusal otherwise) {
+    String given = request.name("idempotencyKey");
+    if (given == null) {
+      return Future.failedFuture(otherwise);
+    }
+    String key = digest(given);
+    return registry
+        .claimOf(key)
+        .compose(
+            held ->
+                repeat(
+                    key, held.orElseThrow(() -> otherwise), fingerprint(name, request, ""), LOOKS))
+        .map(Admitted::reply);
+  }
+
+  private static String fingerprint(String name, Request request, String code) {
+    return digest(
+        ResultJson.encode(
+            Arrays.asList(name, code, request.name("pool"), sorted(request.object("args")))));
   }
 
   private Refusal queueFull() {

@@ -203,8 +203,11 @@ public final class PublicAddresses {
                     ? submitHere(request)
                     : peers.call(chosen.get(), Operation.SUBMIT, request);
               } else if (!mayLookAgain) {
-                throw new Refusal(
-                    404, ProgramShelf.unknown(name, programsOf(shelves.values()).keySet()));
+                return admission.recall(
+                    name,
+                    request,
+                    new Refusal(
+                        404, ProgramShelf.unknown(name, programsOf(shelves.values()).keySet())));
               }
               peers.callRoll();
               return context
