@@ -16,18 +16,20 @@ final class Problems {
 
   static void send(RoutingContext request) {
     Throwable failure = request.failure();
-    Refusal refusal;
-    if (failure != null && !(failure instanceof HttpException)) {
-      refusal = Refusal.of(failure);
-    } else if (request.statusCode() == 400) {
-      refusal = new Refusal(400, "The request's URL or headers are malformed.");
+    if (failure == null || failure instanceof HttpException) {
+      send(request, request.statusCode());
     } else {
-      refusal =
-          new Refusal(
-              request.failed() ? request.statusCode() : 404,
-              "There is nothing to serve at this path.");
+      send(request, Refusal.of(failure), new JsonObject());
     }
-    send(request, refusal, new JsonObject());
+  }
+
+  /** For what the router itself refuses. */
+  static void send(RoutingContext request, int status) {
+    String detail =
+        status == 400
+            ? "The request's URL or headers are malformed."
+            : "There is nothing to serve at this path.";
+    send(request, new Refusal(status, detail), new JsonObject());
   }
 
   static void send(RoutingContext request, Refusal refusal, JsonObject extensions) {

@@ -8,7 +8,6 @@ import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
@@ -55,7 +54,8 @@ final class StaticFiles {
   }
 
   void sendDashboard(RoutingContext request) {
-    String name = Objects.requireNonNullElse(request.pathParam("*"), "");
+    String rest = request.pathParam("*");
+    String name = rest == null || rest.equals("/") ? "" : rest;
     String path = request.normalizedPath();
     if (name.isEmpty() && !path.endsWith("/")) {
       // The page's own links are relative, so its address must be that of a folder.

@@ -11,6 +11,7 @@ import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.ext.web.Router;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -38,7 +39,9 @@ public final class WebVerticle extends VerticleBase {
               Router router =
                   new Routes(vertx, settings, workers)
                       .whole(Gate.strict(settings), new TokenAccess(token), uploads, metrics);
-              router.errorHandler(400, Problems::send).errorHandler(404, Problems::send);
+              for (int status : List.of(400, 404, 405)) {
+                router.errorHandler(status, request -> Problems.send(request, status));
+              }
               return vertx
                   .createHttpServer(options)
                   .requestHandler(router)
