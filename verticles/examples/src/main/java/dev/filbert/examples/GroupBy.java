@@ -6,6 +6,7 @@ import dev.filbert.Pair;
 import dev.filbert.Parameter;
 import dev.filbert.Program;
 import dev.filbert.Run;
+import dev.filbert.formats.BadRowException;
 import dev.filbert.formats.Csv;
 import dev.filbert.formats.CsvSource;
 import io.vertx.core.Future;
@@ -67,7 +68,20 @@ public final class GroupBy implements Program {
                     Objects.toString(row.key(), ""), Group.of(Optional.ofNullable(row.value()))))
         .reduceByKey(Group::plus)
         .sortByKey()
-        .collect();
+        .collect()
+        .recover(failure -> Future.failedFuture(inTermsOfArguments(failure)));
+  }
+
+  /** A bad row's remedy names a Java method, which someone at a command line cannot call. */
+  private static Throwable inTermsOfArguments(Throwable failure) {
+    if (!(failure.getCause() instanceof BadRowException bad)) {
+      return failure;
+    }
+    String message =
+        String.valueOf(bad.getMessage())
+            .replaceAll("(skip|keep)Totals\\(\\)", "totals=$1")
+            .replaceAll("decimalMark\\('(.)'\\)", "'decimalMark=$1'");
+    return new IllegalArgumentException(message);
   }
 
   private static CsvSource<Row> settle(CsvSource<Row> rows, JsonObject args) {

@@ -191,5 +191,8 @@ class ProgramsTest {
             Pair.of("south", new GroupBy.Group(2, 0, new BigDecimal("0.3"))));
     assertThatThrownBy(() -> run(filbert, "groupby", "input", input, "by", "region", "sum", "cost"))
         .hasMessageContaining("no column 'cost'");
+    assertThatThrownBy(
+            () -> run(filbert, "groupby", "input", input, "by", "region", "sum", "price"))
+        .hasMessageContainingAll("line 7", "totals=skip");
   }
 }
