@@ -38,6 +38,7 @@ final class TaskQueue implements Comparable<TaskQueue> {
 
   private final long localityWaitNanos;
   private final Deque<Ticket> suspects = new ArrayDeque<>(0);
+  private final Deque<Ticket> retries = new ArrayDeque<>(0);
   private final Deque<Ticket> anywhere = new ArrayDeque<>();
   private final Deque<Ticket> copies = new ArrayDeque<>(0);
   private final Deque<Ticket> withHome = new ArrayDeque<>(0);
@@ -72,8 +73,7 @@ final class TaskQueue implements Comparable<TaskQueue> {
       byExecutor.computeIfAbsent(home, executor -> new ArrayDeque<>()).add(ticket);
       byHost.computeIfAbsent(home.info.host(), host -> new ArrayDeque<>()).add(ticket);
     } else if (task.launches > 0) {
-      // A task that will fail its job should do so early, and a stream waits for it.
-      anywhere.addFirst(ticket);
+      retries.add(ticket);
     } else {
       anywhere.add(ticket);
     }
@@ -107,7 +107,7 @@ final class TaskQueue implements Comparable<TaskQueue> {
     }
     Match match = byExecutor.isEmpty() ? null : atHome(idle);
     if (match == null) {
-      match = onAny(front(anywhere), idle);
+      match = onAny(homeless(), idle);
     }
     if (match == null) {
       match = awayFromHome(idle, now);
@@ -119,7 +119,7 @@ final class TaskQueue implements Comparable<TaskQueue> {
   @Nullable Task nextFor(ExecutorSession executor) {
     Ticket ticket = front(byExecutor.get(executor));
     if (ticket == null) {
-      ticket = front(anywhere);
+      ticket = homeless();
     }
     return ticket == null || front(suspects) != null || !ticket.task.failedOn.isEmpty()
         ? null
@@ -130,6 +130,12 @@ final class TaskQueue implements Comparable<TaskQueue> {
   public int compareTo(TaskQueue other) {
     int order = Long.compare(priority, other.priority);
     return order != 0 ? order : stage.compareTo(other.stage);
+  }
+
+  /** Retries go first: a task that will fail its job should do so early, and a stream waits. */
+  private @Nullable Ticket homeless() {
+    Ticket retry = front(retries);
+    return retry != null ? retry : front(anywhere);
   }
 
   private static @Nullable ExecutorSession home(Task task) {

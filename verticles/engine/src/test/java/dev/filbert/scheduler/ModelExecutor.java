@@ -1,0 +1,267 @@
+package dev.filbert.scheduler;
+
+import static dev.filbert.scheduler.World.check;
+
+import dev.filbert.id.AttemptId;
+import dev.filbert.id.ExecutorId;
+import dev.filbert.id.RunId;
+import dev.filbert.protocol.AttemptMetrics;
+import dev.filbert.protocol.CachedPartition;
+import dev.filbert.protocol.ExecutorInfo;
+import dev.filbert.protocol.ExecutorMetrics;
+import dev.filbert.protocol.FromExecutor.AttemptProgress;
+import dev.filbert.protocol.FromExecutor.CacheChanged;
+import dev.filbert.protocol.FromExecutor.Draining;
+import dev.filbert.protocol.FromExecutor.Ended;
+import dev.filbert.protocol.FromExecutor.Heartbeat;
+import dev.filbert.protocol.FromExecutor.HeldOutput;
+import dev.filbert.protocol.FromExecutor.Leaving;
+import dev.filbert.protocol.FromExecutor.RegisterExecutor;
+import dev.filbert.protocol.FromExecutor.Running;
+import dev.filbert.protocol.Outcome;
+import dev.filbert.protocol.Outcome.Killed;
+import dev.filbert.protocol.Outcome.MapOutput;
+import dev.filbert.protocol.Outcome.ResultValue;
+import dev.filbert.protocol.PlanNode;
+import dev.filbert.protocol.StagePlan;
+import dev.filbert.protocol.ToExecutor.DropCached;
+import dev.filbert.protocol.ToExecutor.DropOutput;
+import dev.filbert.protocol.ToExecutor.DropPlan;
+import dev.filbert.protocol.ToExecutor.DropRun;
+import dev.filbert.protocol.ToExecutor.ExtendPlan;
+import dev.filbert.protocol.ToExecutor.Kill;
+import dev.filbert.protocol.ToExecutor.Launch;
+import dev.filbert.protocol.ToExecutor.PrepareRun;
+import dev.filbert.protocol.ToExecutor.Recall;
+import dev.filbert.storage.Blob;
+import dev.filbert.transport.Message;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** An executor as the protocol describes it, whose tasks compute {@link Value}s. */
+final class ModelExecutor extends ModelClient {
+  /** What it holds for one run. */
+  static final class RunData {
+    final Map<Integer, PlanNode> nodes = new HashMap<>();
+    final Map<Integer, StagePlan> stages = new HashMap<>();
+    final Map<AttemptId, HeldOutput> outputs = new LinkedHashMap<>();
+    final Map<CachedPartition, Value> cache = new LinkedHashMap<>();
+    final Set<AttemptId> storedResults = new HashSet<>();
+    boolean prepared;
+  }
+
+  private static final class Work {
+    final Launch launch;
+    final RunData run;
+    final int session;
+    boolean killed;
+
+    Work(Launch launch, RunData run, int session) {
+      this.launch = launch;
+      this.run = run;
+      this.session = session;
+    }
+  }
+
+  final Map<RunId, RunData> runs = new LinkedHashMap<>();
+  private final ExecutorInfo info;
+  private final List<Work> running = new ArrayList<>();
+  private final Deque<Work> waiting = new ArrayDeque<>();
+  private int session;
+  private boolean draining;
+
+  private ModelExecutor(World world) {
+    super(world, "executor");
+    int cores = 1 + world.random.nextInt(3);
+    info = new ExecutorInfo(new ExecutorId(address.name()), address.host(), cores, address);
+  }
+
+  static void join(World world) {
+    ModelExecutor executor = new ModelExecutor(world);
+    world.executors.add(executor);
+    executor.start();
+    world.within(World.SECOND, executor::beat);
+  }
+
+  boolean isIdle() {
+    return running.isEmpty() && !draining;
+  }
+
+  /** Stops, and has another take its place. */
+  @Override
+  void die(boolean flush) {
+    super.die(flush);
+    world.executors.remove(this);
+    world.within(World.SECOND, () -> join(world));
+  }
+
+  void drain() {
+    draining = true;
+    send(new Draining());
+    world.within(300 * World.MS, this::leave);
+  }
+
+  @Override
+  void connected() {
+    List<HeldOutput> outputs = new ArrayList<>();
+    List<CachedPartition> cached = new ArrayList<>();
+    for (RunData run : runs.values()) {
+      outputs.addAll(run.outputs.values());
+      cached.addAll(run.cache.keySet());
+    }
+    send(new RegisterExecutor(info, List.copyOf(runs.keySet()), outputs, cached));
+    if (draining) {
+      send(new Draining());
+    }
+  }
+
+  @Override
+  void disconnected() {
+    session++;
+    waiting.clear();
+    List.copyOf(running).forEach(work -> kill(work.launch.attempt()));
+    for (RunData run : runs.values()) {
+      run.prepared = false;
+      run.nodes.clear();
+      run.stages.clear();
+      run.storedResults.clear();
+    }
+  }
+
+  @Override
+  void receive(Message message) {
+    if (message instanceof PrepareRun prepare) {
+      RunData run = runs.computeIfAbsent(prepare.run(), id -> new RunData());
+      check(!run.prepared, "A run was prepared twice", prepare);
+      run.prepared = true;
+    } else if (message instanceof ExtendPlan plan) {
+      RunData run = runs.get(plan.run());
+      plan.nodes().forEach(n -> check(run.nodes.put(n.id(), n) == null, "A node came twice", n));
+      plan.stages().forEach(stage -> run.stages.put(stage.id(), stage));
+    } else if (message instanceof Launch launch) {
+      RunData run = runs.get(launch.stage().run());
+      check(run.stages.containsKey(launch.stage().number()), "A launch has no plan", launch);
+      waiting.add(new Work(launch, run, session));
+      startWaiting();
+    } else if (message instanceof Kill kill) {
+      recall(kill.attempt());
+      kill(kill.attempt());
+    } else if (message instanceof Recall recall) {
+      recall(recall.attempt());
+    } else if (message instanceof DropOutput drop && runs.containsKey(drop.run())) {
+      runs.get(drop.run()).outputs.remove(drop.attempt());
+      runs.get(drop.run()).storedResults.remove(drop.attempt());
+    } else if (message instanceof DropCached drop && runs.containsKey(drop.run())) {
+      runs.get(drop.run()).cache.keySet().removeIf(cached -> cached.node() == drop.node());
+    } else if (message instanceof DropPlan drop && runs.containsKey(drop.run())) {
+      RunData run = runs.get(drop.run());
+      drop.nodes().forEach(run.nodes::remove);
+      drop.stages().forEach(run.stages::remove);
+      run.cache.keySet().removeIf(cached -> drop.nodes().contains(cached.node()));
+      run.outputs.values().removeIf(output -> drop.stages().contains(output.stage().number()));
+    } else if (message instanceof DropRun drop) {
+      runs.remove(drop.run());
+    }
+  }
+
+  /** Loses a cached partition, and says so, and a map output, and does not. */
+  void loseData() {
+    for (RunData run : runs.values()) {
+      if (!run.cache.isEmpty() && world.fault(0.5)) {
+        CachedPartition evicted = world.any(run.cache.keySet());
+        run.cache.remove(evicted);
+        send(new CacheChanged(evicted, false));
+      }
+      if (!run.outputs.isEmpty() && world.fault(0.7)) {
+        run.outputs.remove(world.any(run.outputs.keySet()));
+      }
+    }
+  }
+
+  private void leave() {
+    if (alive) {
+      send(new Leaving("told to stop", true));
+      die(true);
+    }
+  }
+
+  private void beat() {
+    if (alive) {
+      int stuck = (int) running.stream().filter(work -> work.killed).count();
+      List<AttemptProgress> progress =
+          running.stream().map(w -> new AttemptProgress(w.launch.attempt(), 1, Map.of())).toList();
+      send(new Heartbeat(progress, stuck, ExecutorMetrics.NONE));
+      world.after(World.SECOND, this::beat);
+    }
+  }
+
+  private void recall(AttemptId attempt) {
+    if (waiting.removeIf(work -> work.launch.attempt().equals(attempt))) {
+      send(new Ended(attempt, new Killed("while waiting"), metrics(World.SECOND)));
+    }
+  }
+
+  private void kill(AttemptId attempt) {
+    for (Work work : running) {
+      if (work.launch.attempt().equals(attempt) && !work.killed) {
+        work.killed = true;
+        if (!world.fault(0.3)) {
+          world.after(0, () -> end(work, new Killed("as told"), World.SECOND));
+        }
+      }
+    }
+  }
+
+  private void startWaiting() {
+    while (running.size() < info.cores() && !waiting.isEmpty()) {
+      Work work = waiting.remove();
+      Launch launch = work.launch;
+      running.add(work);
+      send(new Running(launch.attempt()));
+      Behaviour behaviour = Behaviour.of(work.run.stages.get(launch.stage().number()));
+      long duration = world.fault(0.02) ? 2 * World.SECOND : behaviour.duration(world);
+      Outcome outcome = new ModelTask(this, work.run, launch).run();
+      if (behaviour == Behaviour.LETHAL && launch.partition() == 0) {
+        world.within(100, () -> crashUnder(work));
+      } else {
+        world.after(duration, () -> end(work, outcome, duration));
+      }
+    }
+  }
+
+  private void crashUnder(Work work) {
+    if (alive && running.contains(work)) {
+      die(false);
+    }
+  }
+
+  private void end(Work work, Outcome outcome, long duration) {
+    if (!alive || !running.remove(work)) {
+      return;
+    }
+    Launch launch = work.launch;
+    if (work.session == session) {
+      if (outcome instanceof MapOutput map) {
+        long basis = launch.inputs().basis();
+        work.run.outputs.put(
+            launch.attempt(),
+            new HeldOutput(launch.stage(), launch.partition(), basis, map.status(), map.updates()));
+      } else if (outcome instanceof ResultValue result && result.value() instanceof Blob.Stored) {
+        work.run.storedResults.add(launch.attempt());
+      }
+      send(new Ended(launch.attempt(), outcome, metrics(duration)));
+    }
+    startWaiting();
+  }
+
+  private AttemptMetrics metrics(long micros) {
+    return new AttemptMetrics(info.host(), 0, 0, micros * 1000, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+  }
+}

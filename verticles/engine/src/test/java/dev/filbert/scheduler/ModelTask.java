@@ -1,0 +1,139 @@
+package dev.filbert.scheduler;
+
+import dev.filbert.id.Address;
+import dev.filbert.id.Epoch;
+import dev.filbert.id.RunId;
+import dev.filbert.id.StageId;
+import dev.filbert.protocol.AccumulatorUpdate;
+import dev.filbert.protocol.CachedPartition;
+import dev.filbert.protocol.FromExecutor.CacheChanged;
+import dev.filbert.protocol.NarrowInput;
+import dev.filbert.protocol.Outcome;
+import dev.filbert.protocol.Outcome.FetchFailed;
+import dev.filbert.protocol.Outcome.MapOutput;
+import dev.filbert.protocol.Outcome.ResultValue;
+import dev.filbert.protocol.Outcome.ShuffleNeeded;
+import dev.filbert.protocol.Outcome.Threw;
+import dev.filbert.protocol.Outcome.TrackerEntryMissing;
+import dev.filbert.protocol.PlanNode;
+import dev.filbert.protocol.StagePlan;
+import dev.filbert.protocol.ToExecutor.CacheLocation;
+import dev.filbert.protocol.ToExecutor.Launch;
+import dev.filbert.protocol.ToExecutor.PersistedNode;
+import dev.filbert.scheduler.ModelExecutor.RunData;
+import dev.filbert.shuffle.MapStatus;
+import dev.filbert.storage.Blob;
+import dev.filbert.storage.BlockId;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One attempt's computation. It reads only what its launch lets it find. */
+final class ModelTask {
+  private final World world;
+  private final ModelExecutor executor;
+  private final RunData data;
+  private final Launch launch;
+  private final RunId run;
+  private Outcome.Failure failure;
+
+  ModelTask(ModelExecutor executor, RunData data, Launch launch) {
+    this.world = executor.world;
+    this.executor = executor;
+    this.data = data;
+    this.launch = launch;
+    this.run = launch.stage().run();
+  }
+
+  Outcome run() {
+    StagePlan stage = data.stages.get(launch.stage().number());
+    Behaviour behaviour = Behaviour.of(stage);
+    Value value = compute(data.nodes.get(stage.root()), launch.partition());
+    if (failure != null) {
+      world.count(failure.getClass().getSimpleName());
+      return failure;
+    } else if (world.fault(0.04) || (behaviour == Behaviour.THROWING && launch.partition() == 0)) {
+      return new Threw("Oops", "Oops", "Oops", null, false);
+    }
+    value = behaviour == Behaviour.RANDOM ? value.salted(world.random.nextInt(3)) : value;
+    world.values.put(launch.attempt(), value);
+    if (!stage.isMapStage()) {
+      Blob stored = new Blob.Stored(new BlockId(run, "result"), executor.address, 0, 0);
+      return new ResultValue(world.chance(0.3) ? stored : new Blob.Inline(List.of()), List.of());
+    }
+    return new MapOutput(
+        new MapStatus(launch.attempt(), executor.address, new byte[0], value.hash()),
+        behaviour == Behaviour.ACCUMULATING
+            ? List.of(new AccumulatorUpdate(0, ~stage.id(), launch.partition(), new byte[0]))
+            : List.of());
+  }
+
+  private Value compute(PlanNode node, int partition) {
+    PersistedNode persisted = launch.inputs().persisted().get(node.id());
+    CachedPartition key =
+        persisted == null
+            ? null
+            : new CachedPartition(run, node.id(), partition, persisted.basis());
+    Value cached = key == null ? null : cached(key);
+    if (cached != null) {
+      return cached;
+    }
+    Value value = Value.of(node.id(), partition);
+    for (NarrowInput narrow : node.inputs()) {
+      PlanNode input = data.nodes.get(narrow.node());
+      for (int read : narrow.partitionsFor(partition, input.partitions())) {
+        value = value.and(compute(input, read));
+      }
+    }
+    for (int shuffle : node.shuffles()) {
+      value = value.and(fetch(shuffle));
+    }
+    if (key != null && failure == null) {
+      data.cache.put(key, value);
+      executor.send(new CacheChanged(key, true));
+    }
+    return value;
+  }
+
+  private Value cached(CachedPartition key) {
+    Value value = data.cache.get(key);
+    for (CacheLocation location : launch.cachedElsewhere()) {
+      if (value == null
+          && location.node() == key.node()
+          && location.partition() == key.partition()) {
+        RunData remote = dataAt(location.blockServer());
+        value = remote == null ? null : remote.cache.get(key);
+      }
+    }
+    return value;
+  }
+
+  private Value fetch(int shuffle) {
+    Epoch epoch = launch.inputs().epochs().get(shuffle);
+    if (epoch == null) {
+      return fail(new ShuffleNeeded(shuffle));
+    }
+    List<MapStatus> statuses = world.tracker.get(new World.Entry(new StageId(run, shuffle), epoch));
+    if (statuses == null) {
+      return fail(new TrackerEntryMissing(shuffle, epoch));
+    }
+    List<Value> outputs = new ArrayList<>();
+    for (MapStatus status : statuses) {
+      RunData remote = dataAt(status.server());
+      if (remote == null || !remote.outputs.containsKey(status.writer())) {
+        return fail(new FetchFailed(shuffle, outputs.size(), status.writer(), "gone"));
+      }
+      outputs.add(world.values.get(status.writer()));
+    }
+    return Value.ofShuffle(shuffle, outputs);
+  }
+
+  private RunData dataAt(Address server) {
+    ModelExecutor holder = world.executorAt(server);
+    return holder == null || !holder.isReachable() ? null : holder.runs.get(run);
+  }
+
+  private Value fail(Outcome.Failure cause) {
+    failure = failure == null ? cause : failure;
+    return Value.of(0, 0);
+  }
+}

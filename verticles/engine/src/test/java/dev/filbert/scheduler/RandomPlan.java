@@ -1,0 +1,158 @@
+package dev.filbert.scheduler;
+
+import static dev.filbert.scheduler.Behaviour.ACCUMULATING;
+import static dev.filbert.scheduler.Behaviour.BRIEF;
+import static dev.filbert.scheduler.Behaviour.RANDOM;
+import static dev.filbert.scheduler.Behaviour.SKEWED;
+import static dev.filbert.scheduler.Behaviour.SLOW;
+
+import dev.filbert.id.RunId;
+import dev.filbert.protocol.FromSubmitter.AddPlan;
+import dev.filbert.protocol.NarrowInput;
+import dev.filbert.protocol.NarrowInput.Mapping;
+import dev.filbert.protocol.PlanNode;
+import dev.filbert.protocol.StagePlan;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** A run's growing graph, and the answers that it must give. */
+final class RandomPlan {
+  private static final byte[] NO_OPERATOR = {};
+  private static final int MAX_PARTITIONS = 9;
+
+  final Map<Integer, PlanNode> nodes = new TreeMap<>();
+  final Map<Integer, StagePlan> stages = new TreeMap<>();
+
+  private final World world;
+  private final List<Behaviour> mapBehaviours;
+  private final Map<Long, Optional<Value>> expected = new HashMap<>();
+  private final List<PlanNode> newNodes = new ArrayList<>();
+  private final List<StagePlan> newStages = new ArrayList<>();
+  private int nodeIds;
+  private int stageIds;
+
+  RandomPlan(World world) {
+    this.world = world;
+    this.mapBehaviours =
+        world.fickle
+            ? List.of(RANDOM)
+            : world.chance(0.5)
+                ? List.of(BRIEF, SKEWED, SLOW, ACCUMULATING)
+                : List.of(BRIEF, SLOW, ACCUMULATING, RANDOM, RANDOM);
+  }
+
+  /** Adds a source, or an operator over existing nodes. */
+  PlanNode grow() {
+    int size = 1 + world.random.nextInt(world.fickle ? 3 : 5);
+    if (nodes.isEmpty() || world.chance(0.1)) {
+      return add(world.chance(0.03) ? 0 : size, List.of(), List.of());
+    }
+    PlanNode a = world.chance(0.6) ? nodes.getOrDefault(nodeIds - 1, anyNode()) : anyNode();
+    PlanNode b = anyNode();
+    int m = a.partitions();
+    int n = b.partitions();
+    int kind =
+        world.fickle && world.chance(0.6) ? world.any(List.of(4, 6)) : world.random.nextInt(9);
+    if (kind == 0 && m + n <= MAX_PARTITIONS) {
+      return narrow(m + n, input(a, Mapping.SHIFTED, 0), input(b, Mapping.SHIFTED, m));
+    } else if (kind == 1 && m == n) {
+      return narrow(m, NarrowInput.oneToOne(a.id()), NarrowInput.oneToOne(b.id()));
+    } else if (kind == 2 && m > 1) {
+      return narrow(m / 2, input(a, Mapping.COALESCED, m / 2));
+    } else if (kind == 3 && m * n > 0 && m * n <= MAX_PARTITIONS) {
+      return narrow(m * n, input(a, Mapping.QUOTIENT, n), input(b, Mapping.REMAINDER, n));
+    } else if (kind == 4) {
+      return add(size, List.of(), List.of(shuffle(a, size), shuffle(b, size)));
+    } else if (kind > 5) {
+      return add(size, List.of(), List.of(shuffle(a, size)));
+    }
+    return narrow(m, NarrowInput.oneToOne(a.id()));
+  }
+
+  PlanNode anyNode() {
+    return world.any(nodes.values());
+  }
+
+  StagePlan addStage(PlanNode root, int reducers, Behaviour behaviour) {
+    StagePlan stage =
+        new StagePlan(stageIds++, root.id(), reducers, behaviour.name(), behaviour.encode());
+    stages.put(stage.id(), stage);
+    newStages.add(stage);
+    return stage;
+  }
+
+  /** What has been added since the last call. */
+  AddPlan additions(RunId run) {
+    AddPlan additions = new AddPlan(run, List.copyOf(newNodes), List.copyOf(newStages));
+    newNodes.clear();
+    newStages.clear();
+    return additions;
+  }
+
+  boolean isRead(PlanNode node) {
+    return stages.values().stream().anyMatch(stage -> stage.root() == node.id())
+        || nodes.values().stream()
+            .flatMap(other -> other.inputs().stream())
+            .anyMatch(input -> input.node() == node.id());
+  }
+
+  /** A partition's value without any fault, unless a random stage goes into it. */
+  Optional<Value> expected(int id, int partition) {
+    long key = (long) id << 32 | partition;
+    Optional<Value> known = expected.get(key);
+    if (known == null) {
+      known = compute(nodes.get(id), partition);
+      expected.put(key, known);
+    }
+    return known;
+  }
+
+  private Optional<Value> compute(PlanNode node, int partition) {
+    List<Optional<Value>> inputs = new ArrayList<>();
+    for (NarrowInput input : node.inputs()) {
+      for (int read : input.partitionsFor(partition, nodes.get(input.node()).partitions())) {
+        inputs.add(expected(input.node(), read));
+      }
+    }
+    for (int id : node.shuffles()) {
+      StagePlan shuffle = stages.get(id);
+      List<Value> outputs = new ArrayList<>();
+      for (int map = 0; map < nodes.get(shuffle.root()).partitions(); map++) {
+        Optional<Value> output = expected(shuffle.root(), map);
+        if (output.isEmpty() || Behaviour.of(shuffle) == RANDOM) {
+          return Optional.empty();
+        }
+        outputs.add(output.get());
+      }
+      inputs.add(Optional.of(Value.ofShuffle(id, outputs)));
+    }
+    Optional<Value> value = Optional.of(Value.of(node.id(), partition));
+    for (Optional<Value> input : inputs) {
+      value = value.flatMap(sum -> input.map(sum::and));
+    }
+    return value;
+  }
+
+  private int shuffle(PlanNode root, int reducers) {
+    return addStage(root, reducers, world.any(mapBehaviours)).id();
+  }
+
+  private static NarrowInput input(PlanNode node, Mapping mapping, int argument) {
+    return new NarrowInput(node.id(), mapping, argument);
+  }
+
+  private PlanNode narrow(int partitions, NarrowInput... inputs) {
+    return add(partitions, List.of(inputs), List.of());
+  }
+
+  private PlanNode add(int partitions, List<NarrowInput> inputs, List<Integer> shuffles) {
+    PlanNode node = new PlanNode(nodeIds++, partitions, inputs, shuffles, NO_OPERATOR);
+    nodes.put(node.id(), node);
+    newNodes.add(node);
+    return node;
+  }
+}
