@@ -1,0 +1,144 @@
+import { get, runPath, stagePath } from '../client/api.js';
+import { elapsed } from '../client/connection.js';
+import { hasEnded } from '../client/live-run.js';
+import { poll } from '../client/poll.js';
+import { runLink, stageLink } from '../router.js';
+import { AttemptList } from '../stage/attempt-list.js';
+import { Attempts } from '../stage/attempts.js';
+import { diagnose, findingList, stragglerMillis } from '../stage/diagnosis.js';
+import { quantiles } from '../stage/quantiles.js';
+import { Timeline } from '../stage/timeline.js';
+import { h } from '../view/dom.js';
+import { count, duration, moment, plural } from '../view/format.js';
+import { stopButton } from '../view/stop-button.js';
+import {
+  badge,
+  callSite,
+  empty,
+  facts,
+  heading,
+  notice,
+  panel,
+  progress,
+  trouble,
+  unavailable,
+} from '../view/widgets.js';
+
+const WHY_NO_ATTEMPTS = {
+  pending: 'It starts when the stages that it reads have finished.',
+  skipped: 'Its output was there already, so nothing had to run.',
+  running: 'Its tasks are waiting for a free core.',
+};
+
+export function stagePage({ draw, signal }, runId, stageId) {
+  const path = stagePath(runId, stageId);
+  const attempts = new Attempts();
+  const timeline = new Timeline(attempts, signal);
+  const list = new AttemptList(runId, attempts, timeline, redraw);
+  let run;
+  let stage;
+  let problem;
+
+  async function load() {
+    // The run is read first: if it had ended by then, what follows is final.
+    run = await get(runPath(runId));
+    const latest = await get(path);
+    const moved = ['state', 'submissions'].some((field) => latest[field] !== stage?.[field]);
+    if (moved || latest.state === 'running' || attempts.running.length > 0) {
+      await attempts.load(path, signal);
+      attempts.settle(stragglerMillis(latest));
+      timeline.refresh();
+    }
+    stage = latest;
+    return hasEnded(run);
+  }
+
+  function redraw() {
+    if (!stage) return draw('Stage', unavailable('this stage', problem));
+    const word = stage.state === 'pending' && hasEnded(run) ? 'not run' : stage.state;
+    const parents = stage.parents.map((id) => h('a', { href: stageLink(runId, id) }, id));
+    draw(
+      `Stage ${stage.id} of ${run.name}`,
+      heading({
+        trail: [
+          ['#/runs', 'Runs'],
+          [runLink(runId), run.name || run.id],
+        ],
+        title: [h('span.muted', `Stage ${stage.id} `), callSite(stage.callSite)],
+        state: h('span', { id: 'state', role: 'status' }, badge(stage.state, word)),
+        actions: !hasEnded(run) && actions(runId, stage),
+      }),
+      facts(
+        ['Tasks', progress(stage, stage.state)],
+        ['Duration', stage.started && duration(elapsed(stage))],
+        ['Running', stage.running && count(stage.running)],
+        ['Failed attempts', stage.failed && count(stage.failed)],
+        ['Started', stage.started && moment(stage.started)],
+        ['Job', stage.job],
+        ['Reads stages', parents.length > 0 && h('span.links', parents)],
+      ),
+      trouble(problem),
+      stage.failure && notice('failed', h('strong', 'Stopped: '), stage.failure),
+      diagnosis(stage, attempts),
+      attempts.size > 0 ? [timelinePanel(timeline, attempts), list.view()] : none(word, attempts),
+      stage.measured > 0 && quantiles(stage),
+    );
+  }
+
+  poll(signal, load, (latest) => {
+    problem = latest;
+    redraw();
+  });
+}
+
+function actions(run, stage) {
+  const target = { stage: stage.id };
+  return [
+    stage.running > 0 &&
+      stopButton({
+        verb: 'Kill',
+        what: 'running attempts',
+        consequence: 'Their tasks are tried again, and the stage goes on.',
+        run,
+        target,
+      }),
+    (stage.state === 'running' || stage.state === 'pending') &&
+      stopButton({
+        verb: 'Cancel',
+        what: 'stage',
+        consequence: 'Every job that needs this stage ends.',
+        run,
+        target,
+      }),
+  ];
+}
+
+function diagnosis(stage, attempts) {
+  const findings = diagnose(stage, attempts.running);
+  if (findings.length === 0 && stage.measured === 0) return null;
+  return panel(
+    { id: 'diagnosis', title: 'Diagnosis' },
+    h(
+      'div.padded',
+      findings.length > 0
+        ? findingList(findings)
+        : h('p.muted', 'Nothing stands out: no skew, spill, or long wait for memory or data.'),
+    ),
+  );
+}
+
+function timelinePanel(timeline, { size, omitted }) {
+  const more = omitted > 0 ? `, and ${count(omitted)} that are not kept` : '';
+  return panel(
+    { id: 'timeline', title: 'Timeline', aside: h('span.muted', plural(size, 'attempt'), more) },
+    timeline.element,
+  );
+}
+
+function none(state, { omitted }) {
+  const why =
+    omitted > 0
+      ? 'They have made room for those of later stages.'
+      : (WHY_NO_ATTEMPTS[state] ?? 'Its job ended before any task started.');
+  return h('section.panel', empty('No attempts to show', why));
+}

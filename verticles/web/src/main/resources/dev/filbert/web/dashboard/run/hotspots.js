@@ -1,0 +1,90 @@
+// Where a run's time went. Stages are summed by call site, so the rounds of a loop count as one,
+// and the longest stage of each is diagnosed.
+import { get, stagePath } from '../client/api.js';
+import { elapsed } from '../client/connection.js';
+import { poll } from '../client/poll.js';
+import { stageLink } from '../router.js';
+import { diagnose, findingList } from '../stage/diagnosis.js';
+import { h } from '../view/dom.js';
+import { duration, percent, plural, sum } from '../view/format.js';
+import { callSite, meter, panel } from '../view/widgets.js';
+
+const SHOWN = 4;
+
+/** Mending a call site with less of the time than this would not be noticed. */
+const WORTH_DIAGNOSING = 0.1;
+
+/** Changes whenever the stage's metrics may have. */
+const version = ({ state, done, failed, submissions }) => [state, done, failed, submissions].join();
+
+export class Hotspots {
+  #run;
+  #hurry;
+  #top = [];
+  #details = new Map();
+
+  constructor(run, signal, redraw) {
+    this.#run = run;
+    let changed = false;
+    const load = async () => {
+      changed = await this.#load();
+    };
+    this.#hurry = poll(signal, load, () => changed && redraw());
+  }
+
+  view(stages) {
+    const started = [...stages.values()].filter((stage) => stage.started);
+    if (started.length === 0) return null;
+    if (this.#top.length === 0) this.#hurry();
+    const total = sum(started, elapsed);
+    this.#top = [...Map.groupBy(started, (stage) => stage.callSite).values()]
+      .map((group) => ({
+        size: group.length,
+        millis: sum(group, elapsed),
+        longest: group.reduce((a, b) => (elapsed(b) > elapsed(a) ? b : a)),
+      }))
+      .sort((a, b) => b.millis - a.millis)
+      .slice(0, SHOWN);
+    const aside = h('span.muted', `of ${duration(total)} in ${plural(started.length, 'stage')}`);
+    return panel(
+      { id: 'hotspots', title: 'Where the time went', aside },
+      h(
+        'ol.hotspots',
+        this.#top.map((spot) => this.#row(spot, total)),
+      ),
+    );
+  }
+
+  #row({ size, millis, longest }, total) {
+    const detail = this.#details.get(longest.id);
+    const findings = detail && millis >= WORTH_DIAGNOSING * total ? diagnose(detail) : [];
+    return h(
+      'li',
+      { key: longest.callSite },
+      h(
+        'span',
+        h('a', { href: stageLink(this.#run, longest.id) }, callSite(longest.callSite)),
+        size > 1 && h('span.muted', ` in ${size} stages`),
+      ),
+      meter(millis, total, 'Share of the time'),
+      h('span.number', duration(millis)),
+      h('span.number.muted', percent(total > 0 ? millis / total : 0)),
+      findings.length > 0 && findingList(findings.slice(0, 2)),
+    );
+  }
+
+  async #load() {
+    const details = new Map();
+    let changed = false;
+    for (const { longest } of this.#top) {
+      let detail = this.#details.get(longest.id);
+      if (!detail || version(detail) !== version(longest)) {
+        detail = await get(stagePath(this.#run, longest.id));
+        changed = true;
+      }
+      details.set(longest.id, detail);
+    }
+    this.#details = details;
+    return changed;
+  }
+}
