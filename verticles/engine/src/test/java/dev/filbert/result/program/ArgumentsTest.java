@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.filbert.Parameter;
-import dev.filbert.Parameter.Type;
 import dev.filbert.Program;
 import dev.filbert.Run;
 import io.vertx.core.Future;
@@ -25,11 +24,11 @@ class ArgumentsTest {
         @Override
         public List<Parameter> parameters() {
           return List.of(
-              Parameter.required("input", Type.STRING, "A file"),
-              Parameter.optional("top", Type.INTEGER, "", 20),
-              Parameter.optional("share", Type.NUMBER, "", null),
-              Parameter.optional("exact", Type.BOOLEAN, "", null),
-              Parameter.optional("tags", Type.ARRAY, "", null));
+              Parameter.required("input", Parameter.Type.STRING, "A file"),
+              Parameter.optional("top", Parameter.Type.INTEGER, "", 20),
+              Parameter.optional("share", Parameter.Type.NUMBER, "", null),
+              Parameter.optional("exact", Parameter.Type.BOOLEAN, "", null),
+              Parameter.optional("tags", Parameter.Type.ARRAY, "", null));
         }
       };
 
