@@ -1,6 +1,8 @@
 package dev.filbert;
 
 import io.vertx.core.json.JsonObject;
+import java.nio.file.Path;
+import java.time.Duration;
 
 /**
  * Settings that replace the defaults. The keys are those of {@code conf/filbert.conf}, and are
@@ -23,10 +25,17 @@ public final class FilbertOptions {
     return set("master", master);
   }
 
-  /** Sets one setting, as in {@code set("executor.memory", "2g")}. The last call wins. */
+  /**
+   * Sets one setting, as in {@code set("executor.memory", "2g")}. The value is one of JSON's, a
+   * {@link Path} or a {@link Duration}. The last call wins.
+   */
   public FilbertOptions set(String key, Object value) {
     settings.remove(key);
-    settings.put(key, value);
+    if (value instanceof Duration duration) {
+      settings.put(key, duration.toMillis() + "ms");
+    } else {
+      settings.put(key, value instanceof Path ? value.toString() : value);
+    }
     return this;
   }
 

@@ -1,0 +1,102 @@
+package dev.filbert;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class LayersTest {
+  /** From the ground up. A package may use those in earlier rows; the empty name is the API. */
+  private static final List<List<String>> LAYERS =
+      List.of(
+          List.of("function", "id", "config"),
+          List.of(""),
+          List.of("io", "serial"),
+          List.of("transport"),
+          List.of("cluster", "storage"),
+          List.of("flow"),
+          List.of("shuffle"),
+          List.of("plan", "protocol"),
+          List.of("scheduler", "executor", "result"),
+          List.of("master"));
+
+  private static final JavaClasses ENGINE =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.filbert");
+
+  @Test
+  void packagesUseOnlyTheLayersBelowThem() {
+    Set<String> violations = new TreeSet<>();
+    for (JavaClass type : ENGINE) {
+      String from = packageOf(type);
+      type.getDirectDependenciesFromSelf().stream()
+          .map(dependency -> dependency.getTargetClass().getBaseComponentType())
+          .filter(target -> target.getName().startsWith("dev.filbert."))
+          .filter(
+              target ->
+                  !packageOf(target).equals(from) && layerOf(packageOf(target)) >= layerOf(from))
+          .forEach(target -> violations.add(type.getName() + " uses " + target.getName()));
+    }
+    assertThat(ENGINE.size()).isPositive();
+    assertThat(violations).isEmpty();
+  }
+
+  @Test
+  void thePartsOfTheResultGetterFormNoCycle() {
+    slices().matching("dev.filbert.result.(*)..").should().beFreeOfCycles().check(ENGINE);
+  }
+
+  @Test
+  void theSchedulerCannotDecodeAPlan() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.filbert.scheduler..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("dev.filbert.plan..", "dev.filbert.serial..", "dev.filbert.function..")
+        .check(ENGINE);
+  }
+
+  @Test
+  void onlyTheClusterPackageKnowsHazelcast() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.filbert.cluster..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("com.hazelcast..", "io.vertx.spi.cluster.hazelcast..")
+        .check(ENGINE);
+  }
+
+  @Test
+  void nothingUsesUnsafe() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("sun..", "jdk.internal..")
+        .check(ENGINE);
+  }
+
+  private static String packageOf(JavaClass type) {
+    String[] parts = type.getPackageName().split("\\.");
+    // The hooks are part of the API.
+    return parts.length == 2 || parts[2].equals("spi") ? "" : parts[2];
+  }
+
+  private static int layerOf(String name) {
+    return IntStream.range(0, LAYERS.size())
+        .filter(layer -> LAYERS.get(layer).contains(name))
+        .findFirst()
+        .orElseThrow(() -> new AssertionError("The package " + name + " has no layer"));
+  }
+}
