@@ -1,5 +1,7 @@
 package dev.filbert.scheduler;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.filbert.protocol.AccumulatorUpdate;
 import dev.filbert.protocol.AttemptMetrics;
 import dev.filbert.protocol.Outcome;
@@ -156,16 +158,24 @@ final class Reports {
   }
 
   private void failed(Attempt attempt, Outcome.Failure failure) {
+    Lineage lineage = attempt.run().lineage;
     if (failure instanceof Threw threw) {
       count(attempt, threw.summary(), threw);
-      return;
     } else if (failure instanceof ResultLost lost && !attempt.executor.draining) {
       count(attempt, "its result was lost: " + lost.reason(), null);
-      return;
     } else if (failure instanceof ExecutorLost lost) {
       count(attempt, attempt.executor + " lost it: " + lost.reason(), null);
-      return;
-    } else if (failure instanceof FetchFailed fetch) {
+    } else if (failure instanceof ShuffleNeeded needed && lineage.stage(needed.shuffle()) == null) {
+      count(attempt, "it reads stage " + needed.shuffle() + ", which was released", null);
+    } else {
+      mend(attempt, failure);
+      placement.retry(attempt);
+    }
+  }
+
+  /** Removes the cause of a failure that was not the task's own. */
+  private void mend(Attempt attempt, Outcome.Failure failure) {
+    if (failure instanceof FetchFailed fetch) {
       fetchFailed(attempt, fetch);
     } else if (failure instanceof TrackerEntryMissing missing) {
       Stage shuffle = attempt.run().lineage.stage(missing.shuffle());
@@ -178,7 +188,6 @@ final class Reports {
       // It was only ever queued, so user code should not see a gap in the numbers.
       attempt.task.launches--;
     }
-    placement.retry(attempt);
   }
 
   /** Counts a failure against a task, and retries it or fails the jobs that need it. */
@@ -224,8 +233,8 @@ final class Reports {
       input.node().uncached(input.partition(), input.holder());
     }
     Stage stage = task.stage;
-    Stage shuffle = stage.run.lineage.stage(shuffleId);
-    if (shuffle != null && !stage.required.contains(shuffle)) {
+    Stage shuffle = requireNonNull(stage.run.lineage.stage(shuffleId));
+    if (!stage.required.contains(shuffle)) {
       stage.required.add(shuffle);
       stages.replan(stage.run);
     }

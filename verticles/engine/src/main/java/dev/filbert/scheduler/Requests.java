@@ -14,6 +14,7 @@ import dev.filbert.protocol.FromSubmitter.KillAttempt;
 import dev.filbert.protocol.FromSubmitter.KillStageAttempts;
 import dev.filbert.protocol.FromSubmitter.OpenRun;
 import dev.filbert.protocol.FromSubmitter.Persist;
+import dev.filbert.protocol.FromSubmitter.RegisterSubmitter;
 import dev.filbert.protocol.FromSubmitter.Release;
 import dev.filbert.protocol.FromSubmitter.SubmitJob;
 import dev.filbert.protocol.ToSubmitter.Answer;
@@ -94,6 +95,8 @@ final class Requests {
       boolean found =
           stage != null && jobs.cancelAllNeeding(stage, cancel.reason(), cancel.interrupt());
       turn.send(submitter, new Answer(cancel.request(), found));
+    } else if (!(request instanceof RegisterSubmitter)) {
+      throw new IllegalArgumentException("Unknown request: " + request.getClass());
     }
   }
 

@@ -170,6 +170,8 @@ final class Scheduler {
     } else if (report instanceof Leaving leaving) {
       executor.draining = leaving.orderly();
       remove(executor, leaving.reason());
+    } else if (!(report instanceof RegisterExecutor)) {
+      throw new IllegalArgumentException("Unknown report: " + report.getClass());
     }
   }
 

@@ -92,6 +92,18 @@ class StagesTest {
   }
 
   @Test
+  void aTaskThatNeedsAReleasedShuffleIsNotRetriedForEver() {
+    run.job(cacheOnBAndLoseTheShuffle());
+    story.request(new Release(run.id, List.of(), List.of(0)));
+
+    for (int i = 0; i < 4; i++) {
+      story.end("2.0", new ShuffleNeeded(0));
+    }
+
+    assertThat(story.last(JobFailed.class).message()).endsWith("stage 0, which was released");
+  }
+
+  @Test
   void readersStartInIdOrderOnceTheTrackerHasAcknowledged() {
     story.autoPublish = false;
     int grouped = run.shuffle(1, run.source(1));
