@@ -27,20 +27,17 @@ final class FailureText {
         frames = userFrames(cause);
       }
     }
-    for (JsonObject frame : frames) {
-      text.append("\n    at ")
-          .append(frame.getString("class"))
-          .append('.')
-          .append(frame.getString("method"));
-      if (frame.containsKey("file") && frame.containsKey("line")) {
-        text.append('(')
-            .append(frame.getString("file"))
-            .append(':')
-            .append(frame.getValue("line"))
-            .append(')');
+    if (frames.size() > 1 || (frames.size() == 1 && text.indexOf(place(frames.get(0))) < 0)) {
+      for (JsonObject frame : frames) {
+        String method = frame.getString("class") + "." + frame.getString("method");
+        text.append("\n    at ").append(method).append('(').append(place(frame)).append(')');
       }
     }
     return text.toString();
+  }
+
+  private static String place(JsonObject frame) {
+    return frame.getString("file", "unknown file") + ":" + frame.getValue("line", "?");
   }
 
   private static String headline(JsonObject thrown) {

@@ -7,6 +7,7 @@ import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.ILoggerFactory;
 import org.slf4j.IMarkerFactory;
+import org.slf4j.LoggerFactory;
 import org.slf4j.Marker;
 import org.slf4j.event.Level;
 import org.slf4j.helpers.BasicMarkerFactory;
@@ -28,6 +29,8 @@ public final class Log implements SLF4JServiceProvider {
   static void configure(CommandLine line) {
     verbose = line.has(Option.VERBOSE);
     server = line.command() == Command.NODE;
+    // SLF4J complains if a second thread asks for a logger while it initialises.
+    LoggerFactory.getILoggerFactory();
   }
 
   static boolean isVerbose() {

@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class NodeClient {
   private static final long CONNECT_MILLIS = 10_000;
   private static final long SILENCE_MILLIS = 60_000;
+  private static final long UPLOAD_MILLIS = 3_600_000;
   private static final Set<Integer> PASSING = Set.of(502, 503, 504);
   private static final Set<Integer> WRONG_USAGE = Set.of(400, 401, 404, 413);
 
@@ -101,7 +102,7 @@ final class NodeClient {
           "/uploads?name=" + encode(file.getFileName().toString()),
           request ->
               request
-                  .idleTimeout(0)
+                  .idleTimeout(UPLOAD_MILLIS)
                   .putHeader("Content-Type", "application/octet-stream")
                   .putHeader("Content-Length", length)
                   .send(content));
@@ -148,7 +149,8 @@ final class NodeClient {
         start ->
             Future.succeededFuture()
                 .compose(unused -> http.request(options))
-                .compose(send)
+                // The futures report a failure; without a handler it would be logged as well.
+                .compose(request -> send.apply(request.exceptionHandler(reported -> {})))
                 .compose(
                     response ->
                         response

@@ -13,7 +13,8 @@ import java.util.List;
 
 /**
  * Does what commands usually do, so that the launcher can record the classes and put them into an
- * archive. The arguments are {@code local} or {@code cluster}, and an empty folder to work in.
+ * archive. The arguments are {@code local}, {@code source} or {@code cluster}, each of which
+ * includes the one before, and an empty folder to work in.
  */
 public final class Rehearsal {
   private static final String SOURCE =
@@ -42,7 +43,9 @@ public final class Rehearsal {
     try {
       rehearsal.perform("run", "wordcount", input, "--master", "local[2]");
       rehearsal.perform("run", "wordcount", input, "top=3", "--json");
-      rehearsal.perform("run", source);
+      if (!args[0].equals("local")) {
+        rehearsal.perform("run", source);
+      }
       if (args[0].equals("cluster")) {
         rehearsal.serve(input, source);
       }
