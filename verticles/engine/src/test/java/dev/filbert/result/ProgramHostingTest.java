@@ -16,11 +16,13 @@ import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import io.vertx.core.streams.ReadStream;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -100,7 +102,7 @@ class ProgramHostingTest {
   }
 
   @Test
-  void aPausedOrThrowingListenerAffectsNobodyElse() {
+  void aPausedBlockedOrThrowingListenerAffectsNobodyElse() {
     Run run = filbert.newRun("listeners");
     List<String> late = new CopyOnWriteArrayList<>();
     AtomicInteger thrown = new AtomicInteger();
@@ -113,15 +115,22 @@ class ProgramHostingTest {
               throw new IllegalStateException("listener");
             });
 
+    Semaphore blocked = new Semaphore(0);
+    run.events().handler(event -> blocked.acquireUninterruptibly());
+    await().atMost(Duration.ofMinutes(1)).until(blocked::hasQueuedThreads);
+
     assertThat(run.range(0, 10).count().await()).isEqualTo(10);
+    blocked.release(100);
     run.close().await();
 
     assertThat(typesOf(run.events())).endsWith("job-ended", "run-ended");
     assertThat(late).isEmpty();
     paused.fetch(1);
-    await().until(() -> late.equals(List.of("run-started")));
+    await().atMost(Duration.ofMinutes(1)).until(() -> late.equals(List.of("run-started")));
     paused.resume();
-    await().until(() -> late.contains("run-ended") && thrown.get() > 4);
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> late.contains("run-ended") && thrown.get() > 4);
   }
 
   @Test

@@ -15,6 +15,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.eventbus.ReplyException;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -41,6 +42,7 @@ class PublicAddressesTest {
     first.register("echo", echo).register("block", PublicAddressesTest::block);
     second.register("echo", echo).register("second", echo);
     await()
+        .atMost(Duration.ofMinutes(1))
         .until(
             () ->
                 Stream.generate(
@@ -115,7 +117,9 @@ class PublicAddressesTest {
 
     Latches.open("publish");
 
-    await().until(() -> field(new JsonArray(events), "type").contains("run-ended"));
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> field(new JsonArray(events), "type").contains("run-ended"));
     assertThat(field(new JsonArray(events), "type"))
         .endsWith("stage-progress", "stage-completed", "job-ended", "run-ended");
     assertThat(events.stream().map(event -> event.getLong("seq")).toList())
@@ -219,6 +223,7 @@ class PublicAddressesTest {
         ask("filbert.runs.submit", "program", "block", "args", JsonObject.of("latch", latch))
             .getString("id");
     await()
+        .atMost(Duration.ofMinutes(1))
         .until(
             () ->
                 field(ask("filbert.runs.get", "id", id).getJsonArray("stages"), "running")

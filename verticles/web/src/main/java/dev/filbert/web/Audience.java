@@ -21,7 +21,7 @@ final class Audience {
   private static final int MESSAGES_PER_TURN = 200;
 
   /** Rounds grow further apart as watchers come, which bounds the CPU that they take from jobs. */
-  private static final int ROUND_MICROS_PER_WATCHER = 1_000;
+  private static final int ROUND_MILLIS_PER_WATCHER = 1;
 
   private static final int MAX_FAILURES = 60;
   private static final long RETRY_MILLIS = 500;
@@ -31,13 +31,12 @@ final class Audience {
   private final Vertx vertx;
   private final Bus bus;
   private final Set<Watcher> writable = new LinkedHashSet<>();
+  private final Set<Watcher> behind = new LinkedHashSet<>();
   private final Set<Watcher> caughtUp = new LinkedHashSet<>();
   private final Map<Watcher.Cursor, List<Watcher>> asking = new HashMap<>();
   private int size;
   private boolean yielding;
-  private long roundTimer = -1;
-  private long roundDelay;
-  private boolean backlog;
+  private boolean roundDue;
 
   Audience(Vertx vertx, Bus bus) {
     this.vertx = vertx;
@@ -59,6 +58,7 @@ final class Audience {
   /** Tells whether it was the last. */
   boolean leave(Watcher watcher) {
     writable.remove(watcher);
+    behind.remove(watcher);
     caughtUp.remove(watcher);
     return --size == 0;
   }
@@ -89,42 +89,42 @@ final class Audience {
       }
     }
     if (writable.isEmpty()) {
-      scheduleRound();
+      askFor(behind);
     } else {
       writeSoon();
     }
   }
 
   private void afterWriting(Watcher watcher) {
-    if (watcher.hasFinishedPage() && watcher.page().last()) {
+    if (!watcher.hasFinishedPage()) {
+      return; // Until its socket has drained.
+    }
+    if (watcher.page().last()) {
       watcher.socket.close(NORMAL);
-    } else if (watcher.hasFinishedPage()) {
+    } else if (watcher.page().more()) {
+      behind.add(watcher);
+    } else {
       caughtUp.add(watcher);
-      backlog |= watcher.page().more();
+      scheduleRound();
     }
   }
 
   private void scheduleRound() {
-    long delay = backlog ? 1 : Math.max(1, (long) size * ROUND_MICROS_PER_WATCHER / 1_000);
-    if (!caughtUp.isEmpty() && (roundTimer < 0 || (backlog && roundDelay > 1))) {
-      vertx.cancelTimer(roundTimer);
-      roundDelay = delay;
-      roundTimer = vertx.setTimer(delay, timer -> round());
+    if (!roundDue) {
+      roundDue = true;
+      vertx.setTimer(
+          Math.max(1L, size) * ROUND_MILLIS_PER_WATCHER,
+          timer -> {
+            roundDue = false;
+            askFor(caughtUp);
+          });
     }
   }
 
-  private void round() {
-    // A backlog hurries only those who have one.
-    boolean hurried = backlog && size > 1;
-    roundTimer = -1;
-    backlog = false;
-    for (Watcher watcher : List.copyOf(caughtUp)) {
-      if (!hurried || watcher.page().more()) {
-        caughtUp.remove(watcher);
-        ask(watcher);
-      }
-    }
-    scheduleRound();
+  private void askFor(Set<Watcher> watchers) {
+    List<Watcher> all = List.copyOf(watchers);
+    watchers.clear();
+    all.forEach(this::ask);
   }
 
   private void ask(Watcher watcher) {

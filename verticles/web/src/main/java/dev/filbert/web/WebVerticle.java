@@ -11,6 +11,7 @@ import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.ext.web.Router;
+import java.net.BindException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -99,7 +100,7 @@ public final class WebVerticle extends VerticleBase {
 
   private static Future<HttpServer> cannotListen(HttpServerOptions options, Throwable failure) {
     String remedy =
-        failure instanceof java.net.BindException
+        failure instanceof BindException
             ? "Choose another web.port or web.bind."
             : "Check the web settings.";
     return Future.failedFuture(

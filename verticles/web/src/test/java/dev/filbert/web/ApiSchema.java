@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.filbert.web.testing.Site;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
+import io.vertx.core.json.pointer.JsonPointer;
 
 /** Checks JSON against the OpenAPI document, in which it also wants every field described. */
 record ApiSchema(JsonObject document) {
@@ -64,9 +65,7 @@ record ApiSchema(JsonObject document) {
   private JsonObject resolve(JsonObject schema) {
     if (schema.containsKey("$ref")) {
       return resolve(
-          (JsonObject)
-              io.vertx.core.json.pointer.JsonPointer.from(schema.getString("$ref").substring(1))
-                  .queryJson(document));
+          (JsonObject) JsonPointer.from(schema.getString("$ref").substring(1)).queryJson(document));
     } else if (!schema.containsKey("allOf")) {
       return schema;
     }

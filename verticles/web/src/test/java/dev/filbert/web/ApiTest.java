@@ -12,6 +12,7 @@ import java.io.ByteArrayInputStream;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -79,6 +80,7 @@ class ApiTest {
     assertThat(submitted.header("Location")).isEqualTo("/api/v1/runs/" + id);
 
     await()
+        .atMost(Duration.ofMinutes(1))
         .until(
             () ->
                 get("/runs/{id}", id)

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.ClientWebSocket;
 import io.vertx.core.http.WebSocket;
 import io.vertx.core.http.WebSocketClient;
 import io.vertx.core.http.WebSocketConnectOptions;
@@ -17,7 +18,7 @@ final class EventClient {
   private final Queue<JsonObject> events = new ConcurrentLinkedQueue<>();
   private final Promise<Short> closed = Promise.promise();
   private final WebSocketClient client;
-  private final io.vertx.core.http.ClientWebSocket socket;
+  private final ClientWebSocket socket;
 
   EventClient(Vertx vertx, WebSocketConnectOptions options) {
     client = vertx.createWebSocketClient();

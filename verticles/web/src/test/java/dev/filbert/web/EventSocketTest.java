@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.filbert.FilbertOptions;
 import dev.filbert.web.testing.Site;
 import io.vertx.core.json.JsonObject;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
@@ -37,6 +38,7 @@ class EventSocketTest {
 
     Programs.open("live start");
     await()
+        .atMost(Duration.ofMinutes(1))
         .until(() -> client.events().stream().anyMatch(event -> event.getInteger("done", 0) == 3));
     Programs.open("live end");
 

@@ -11,6 +11,8 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.json.JsonObject;
 import io.vertx.core.net.PemTrustOptions;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
@@ -42,8 +44,7 @@ class WebVerticleTest {
         .hasMessageContaining("web.tls.certificate");
     assertThatThrownBy(() -> deploy(JsonObject.of("web.allowed-origins", "*")))
         .hasMessageContaining("web.allowed-origins");
-    try (java.net.ServerSocket taken =
-        new java.net.ServerSocket(0, 1, java.net.InetAddress.getLoopbackAddress())) {
+    try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       assertThatThrownBy(() -> deploy(JsonObject.of("web.port", taken.getLocalPort())))
           .hasMessageContaining("another web.port");
     }

@@ -1,14 +1,15 @@
 package dev.filbert.result.bus;
 
+import dev.filbert.result.host.Callers;
 import dev.filbert.result.host.HostedRun;
 import dev.filbert.result.host.RunHost;
 import dev.filbert.result.journal.RunState;
 import io.vertx.core.Future;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Copies this result getter's runs to the registry, so that they outlive it. A program is copied
@@ -19,7 +20,7 @@ final class Archivist implements RunHost.Listener {
   private static final int RUNS_PER_ROUND = 100;
 
   /** How long an answer waits for its run to be copied. */
-  private static final long PATIENCE_MILLIS = 3_000;
+  private static final Duration PATIENCE = Duration.ofSeconds(3);
 
   /** The latest copy, which the next one follows. */
   private record Copy(RunState state, long seq, Future<Void> written) {}
@@ -51,8 +52,7 @@ final class Archivist implements RunHost.Listener {
       return Future.succeededFuture();
     }
     Copy copy = copies.get(run.journal().id());
-    boolean current = copy != null && copy.state == run.journal().state();
-    return briefly(copy != null && current ? copy.written : copy(run));
+    return briefly(copy != null && copy.state == run.journal().state() ? copy.written : copy(run));
   }
 
   @Override
@@ -80,7 +80,7 @@ final class Archivist implements RunHost.Listener {
     }
     registry.context().owner().cancelTimer(timer);
     round(Integer.MAX_VALUE);
-    return briefly(Future.join(copies.values().stream().map(Copy::written).toList()).mapEmpty());
+    return briefly(Future.join(copies.values().stream().map(Copy::written).toList()));
   }
 
   private void round(int limit) {
@@ -112,10 +112,7 @@ final class Archivist implements RunHost.Listener {
     return written;
   }
 
-  private static Future<Void> briefly(Future<Void> written) {
-    return (written.isComplete()
-            ? written
-            : written.timeout(PATIENCE_MILLIS, TimeUnit.MILLISECONDS))
-        .otherwiseEmpty();
+  private Future<Void> briefly(Future<?> written) {
+    return new Callers(registry.context()).waitFor(written, PATIENCE);
   }
 }

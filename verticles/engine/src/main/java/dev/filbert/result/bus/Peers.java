@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.filbert.config.Settings;
 import dev.filbert.id.Address;
+import dev.filbert.result.host.Callers;
 import dev.filbert.transport.Fabric;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -36,7 +38,7 @@ final class Peers implements Channel.Receiver {
   private static final int MAX_REMEMBERED_DEPARTURES = 1_000;
 
   /** A survey leaves out a peer that takes longer, so that one paused node stalls nobody. */
-  private static final long SURVEY_TIMEOUT_MILLIS = 3_000;
+  private static final Duration SURVEY_TIMEOUT = Duration.ofSeconds(3);
 
   private static final class Peer {
     final Address address;
@@ -181,20 +183,10 @@ final class Peers implements Channel.Receiver {
     List<Future<?>> calls = new ArrayList<>();
     calls.add(serve(message).map(reply -> replies.put(id, reply)));
     for (String peer : peers.keySet()) {
-      Promise<Void> done = Promise.promise();
-      long timer = context.owner().setTimer(SURVEY_TIMEOUT_MILLIS, late -> done.tryComplete());
-      call(peer, message)
-          .onComplete(
-              reply -> {
-                context.owner().cancelTimer(timer);
-                if (reply.succeeded() && !done.future().isComplete()) {
-                  replies.put(peer, reply.result());
-                }
-                done.tryComplete();
-              });
-      calls.add(done.future());
+      Future<?> reply = call(peer, message).map(answer -> replies.put(peer, answer));
+      calls.add(new Callers(context).waitFor(reply, SURVEY_TIMEOUT));
     }
-    return Future.all(calls).map(replies);
+    return Future.all(calls).map(all -> new TreeMap<>(replies));
   }
 
   Future<?> close() {

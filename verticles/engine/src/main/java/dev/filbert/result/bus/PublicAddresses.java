@@ -14,6 +14,7 @@ import dev.filbert.transport.Fabric;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.eventbus.EventBus;
+import io.vertx.core.eventbus.Message;
 import io.vertx.core.eventbus.MessageConsumer;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
@@ -120,7 +121,7 @@ public final class PublicAddresses {
     return archivist.close().transform(archived -> peers.close());
   }
 
-  private void reply(Operation operation, io.vertx.core.eventbus.Message<Object> message) {
+  private void reply(Operation operation, Message<Object> message) {
     Future.succeededFuture()
         .compose(now -> serve(operation, Request.of(message.body())))
         .onComplete(

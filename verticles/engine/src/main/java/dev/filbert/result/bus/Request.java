@@ -4,6 +4,7 @@ import dev.filbert.config.Spelling;
 import dev.filbert.result.journal.Clip;
 import io.vertx.core.json.JsonObject;
 import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
@@ -127,7 +128,7 @@ public record Request(JsonObject json) {
     String given = name("watchToken");
     if (given != null
         && (expected == null
-            || !java.security.MessageDigest.isEqual(
+            || !MessageDigest.isEqual(
                 given.getBytes(StandardCharsets.UTF_8),
                 expected.getBytes(StandardCharsets.UTF_8)))) {
       throw new Refusal(401, "The token is not valid for this run.");

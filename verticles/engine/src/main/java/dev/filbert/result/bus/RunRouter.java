@@ -5,6 +5,7 @@ import dev.filbert.result.host.Workers;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonObject;
 
 /** Takes a request about one run to whoever can answer it: this node, a peer, or the registry. */
@@ -55,7 +56,7 @@ record RunRouter(
   }
 
   private static JsonObject parsed(String result) {
-    return new JsonObject().put("result", io.vertx.core.json.Json.decodeValue(result));
+    return new JsonObject().put("result", Json.decodeValue(result));
   }
 
   private void pollResult(Request request, long deadline, Promise<JsonObject> settled) {

@@ -5,6 +5,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.internal.ContextInternal;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Supplier;
@@ -18,8 +19,26 @@ public final class Callers {
   }
 
   /** The caller's context or, if it has none, the result getter's. */
-  Context context() {
+  private Context context() {
     return Objects.requireNonNullElse(Vertx.currentContext(), home);
+  }
+
+  /**
+   * Succeeds, on the result getter's context, when the work has ended in any way or the time is up.
+   * {@code Future.timeout} would use a foreign thread for a future that has no context.
+   */
+  public Future<Void> waitFor(Future<?> work, Duration patience) {
+    if (work.isComplete()) {
+      return Future.succeededFuture();
+    }
+    Promise<Void> over = ((ContextInternal) home).promise();
+    long timer = home.owner().setTimer(patience.toMillis(), late -> over.tryComplete());
+    work.onComplete(
+        ended -> {
+          home.owner().cancelTimer(timer);
+          over.tryComplete();
+        });
+    return over.future();
   }
 
   /** The same outcome, on the caller's context. */

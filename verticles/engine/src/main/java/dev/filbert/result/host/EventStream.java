@@ -2,22 +2,34 @@ package dev.filbert.result.host;
 
 import dev.filbert.result.journal.Event;
 import dev.filbert.result.journal.Page;
+import dev.filbert.storage.Contexts;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
+import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import io.vertx.core.streams.ReadStream;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** A run's events for a Java reader. It pulls a page at a time, on the reader's context. */
+/**
+ * A run's events for a Java reader, pulled a page at a time. They arrive on the reader's context
+ * or, if it has none, on a thread of their own, where a slow handler holds up no job.
+ */
 final class EventStream implements ReadStream<JsonObject> {
+  private static final long IDLE_MILLIS = 200;
+
   private final String run;
-  private final Context context;
-  private final java.util.function.LongFunction<Future<Page>> pages;
+  private final Executor reader;
+  private final LongFunction<Future<Page>> pages;
   private final Deque<Event> ready = new ArrayDeque<>();
 
   private volatile @Nullable Handler<JsonObject> handler;
@@ -28,10 +40,26 @@ final class EventStream implements ReadStream<JsonObject> {
   private boolean pulling;
   private boolean complete;
 
-  EventStream(String run, Context context, java.util.function.LongFunction<Future<Page>> pages) {
+  EventStream(String run, LongFunction<Future<Page>> pages) {
     this.run = run;
-    this.context = context;
+    Context context = Vertx.currentContext();
+    reader = context == null ? ownThread(run) : task -> Contexts.post(context, task);
     this.pages = pages;
+  }
+
+  /** It exists only while there is something to deliver. */
+  private static Executor ownThread(String run) {
+    return new ThreadPoolExecutor(
+        0,
+        1,
+        IDLE_MILLIS,
+        TimeUnit.MILLISECONDS,
+        new LinkedBlockingQueue<>(),
+        task -> {
+          Thread thread = new Thread(task, "filbert-events-" + run);
+          thread.setDaemon(true);
+          return thread;
+        });
   }
 
   @Override
@@ -73,28 +101,26 @@ final class EventStream implements ReadStream<JsonObject> {
   }
 
   private ReadStream<JsonObject> wake() {
-    context.runOnContext(turn -> emit());
+    reader.execute(this::emit);
     return this;
   }
 
   private void emit() {
-    Handler<JsonObject> reader = handler;
-    for (; reader != null && !ready.isEmpty() && takeDemand(); reader = handler) {
+    Handler<JsonObject> current = handler;
+    for (; current != null && !ready.isEmpty() && takeDemand(); current = handler) {
       try {
-        reader.handle(ready.remove().toJson(run));
+        current.handle(ready.remove().toJson(run));
       } catch (RuntimeException | AssertionError e) {
         report(e);
       }
     }
-    if (reader == null || !ready.isEmpty() || pulling) {
+    if (current == null || !ready.isEmpty() || pulling) {
       return;
     }
     Handler<Void> end = endHandler;
     if (!complete) {
       pulling = true;
-      pages
-          .apply(cursor)
-          .onComplete(page -> context.runOnContext(turn -> received(page)), this::report);
+      pages.apply(cursor).onComplete(page -> reader.execute(() -> received(page)), this::report);
     } else if (end != null) {
       endHandler = null;
       end.handle(null);

@@ -6,6 +6,7 @@ import dev.filbert.Run;
 import dev.filbert.id.AttemptId;
 import dev.filbert.protocol.ToSubmitter;
 import dev.filbert.result.journal.Journal;
+import dev.filbert.result.journal.Page;
 import dev.filbert.result.run.RunObserver;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -68,7 +69,7 @@ final class Lifecycle implements RunObserver {
 
   /** Stops the run because its node does. */
   void shutDown() {
-    if (submission != null) {
+    if (submission != null || journal.hasRunningJobs()) {
       stop(new IllegalStateException("Filbert was closed before the run had finished."));
     }
   }
@@ -147,10 +148,16 @@ final class Lifecycle implements RunObserver {
   @Override
   public ReadStream<JsonObject> events(boolean tasks) {
     journal.expectReader(tasks);
-    return new EventStream(
-        journal.id(),
-        host.callers.context(),
-        after -> host.callers.call(() -> host.awaitEvents(hosted, after, tasks, Long.MAX_VALUE)));
+    return new EventStream(journal.id(), after -> pageAfter(after, tasks));
+  }
+
+  /**
+   * An ended journal no longer changes, so it can be read anywhere, even after Filbert has closed.
+   */
+  private Future<Page> pageAfter(long after, boolean tasks) {
+    return result.future().isComplete()
+        ? Future.succeededFuture(journal.read(after, tasks))
+        : host.callers.call(() -> host.awaitEvents(hosted, after, tasks, Long.MAX_VALUE));
   }
 
   @Override

@@ -24,7 +24,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -208,9 +207,7 @@ public final class RunHost {
       return closing;
     }
     return closing
-        .transform(
-            done -> Future.all(programs).timeout(STOP_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS))
-        .otherwiseEmpty()
+        .transform(done -> callers.waitFor(Future.all(programs), STOP_TIMEOUT))
         .andThen(
             done -> {
               lifecycles().forEach(Lifecycle::abandon);

@@ -61,6 +61,10 @@ public final class Journal {
     return state;
   }
 
+  public boolean hasRunningJobs() {
+    return book.hasRunningJobs();
+  }
+
   public long seq() {
     return log.seq();
   }

@@ -8,6 +8,7 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Modifier;
+import java.net.URI;
 import java.net.URLClassLoader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
@@ -216,7 +217,7 @@ public final class ProgramFiles {
       if (loader instanceof URLClassLoader urls) {
         Arrays.stream(urls.getURLs())
             .filter(url -> url.getProtocol().equals("file"))
-            .forEach(url -> path.add(Path.of(java.net.URI.create(url.toString())).toString()));
+            .forEach(url -> path.add(Path.of(URI.create(url.toString())).toString()));
       }
     }
     return path.toString();

@@ -3,6 +3,7 @@ package dev.filbert.result.program;
 import dev.filbert.Parameter;
 import dev.filbert.Program;
 import dev.filbert.config.Spelling;
+import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.Collection;
@@ -92,9 +93,7 @@ public final class ProgramShelf {
               .put("description", parameter.description())
               .put("required", parameter.required());
       if (parameter.defaultValue() != null) {
-        json.put(
-            "default",
-            io.vertx.core.json.Json.decodeValue(ResultJson.encode(parameter.defaultValue())));
+        json.put("default", Json.decodeValue(ResultJson.encode(parameter.defaultValue())));
       }
       parameters.add(json);
     }

@@ -12,6 +12,7 @@ import java.lang.reflect.Array;
 import java.lang.reflect.RecordComponent;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalAmount;
 import java.util.Base64;
@@ -102,7 +103,7 @@ public final class ResultJson {
         || value instanceof Path
         || value instanceof TemporalAccessor
         || value instanceof TemporalAmount
-        || value instanceof java.time.ZoneId;
+        || value instanceof ZoneId;
   }
 
   private static @Nullable Object simpler(Object value) {

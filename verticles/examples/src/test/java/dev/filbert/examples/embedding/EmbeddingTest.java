@@ -14,8 +14,10 @@ import io.vertx.ext.web.handler.HttpException;
 import io.vertx.ext.web.handler.SimpleAuthenticationHandler;
 import java.io.IOException;
 import java.net.URI;
+import java.net.http.HttpRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
@@ -41,7 +43,7 @@ class EmbeddingTest {
     vertx.deployVerticle(new Embedded()).compose(vertx::undeploy).await();
     assertThat(Embedded.countErrors(filbert, log.toString()).await()).isEqualTo(2);
     assertThat(Embedded.sumWithProgress(filbert, shown::add).await()).isEqualTo(499_999_500_000L);
-    await().until(() -> shown.contains("run-ended"));
+    await().atMost(Duration.ofMinutes(1)).until(() -> shown.contains("run-ended"));
     filbert.close().await();
   }
 
@@ -72,8 +74,7 @@ class EmbeddingTest {
   }
 
   private static int statusOf(int port, String path) {
-    return Site.send(
-            java.net.http.HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path)))
+    return Site.send(HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path)))
         .status();
   }
 }

@@ -10,6 +10,7 @@ import io.vertx.core.http.ClientWebSocket;
 import io.vertx.core.http.HttpClientAgent;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpResponseExpectation;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.http.WebSocketClient;
 import io.vertx.core.http.WebSocketClientOptions;
@@ -229,7 +230,7 @@ public final class WebBenchmark {
             request ->
                 request
                     .send(body)
-                    .expecting(io.vertx.core.http.HttpResponseExpectation.SC_SUCCESS)
+                    .expecting(HttpResponseExpectation.SC_SUCCESS)
                     .compose(HttpClientResponse::body))
         .map(Buffer::toJsonObject);
   }

@@ -9,13 +9,14 @@ import io.vertx.core.DeploymentOptions;
 import io.vertx.core.json.JsonObject;
 import java.net.URI;
 import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 
 /** A Filbert with a web server on a free port, and a client that holds its token. */
 public final class Site implements AutoCloseable {
   /** A response. */
-  public record Reply(int status, java.net.http.HttpHeaders headers, String text) {
+  public record Reply(int status, HttpHeaders headers, String text) {
     public JsonObject json() {
       return new JsonObject(text);
     }
