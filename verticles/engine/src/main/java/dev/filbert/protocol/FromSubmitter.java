@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a submitter tells the scheduler. Each session starts afresh: the submitter opens its runs
- * again, each with its whole plan and its persisted nodes, and only then with the missing
- * partitions of its unfinished jobs.
+ * again, each with its whole plan and its persisted nodes, and only then submits every unfinished
+ * job with its missing partitions, even if there are none.
  */
 public sealed interface FromSubmitter extends Message {
   /** Opens a session; the scheduler answers with a {@link ToSubmitter.ClusterState}. */

@@ -6,7 +6,6 @@ import dev.filbert.protocol.Outcome.Threw;
 import dev.filbert.protocol.ToSubmitter.JobFailed;
 import dev.filbert.protocol.ToSubmitter.JobPlanned;
 import dev.filbert.protocol.ToSubmitter.JobWaiting;
-import dev.filbert.protocol.ToSubmitter.RollBack;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -47,13 +46,10 @@ final class Jobs {
       return;
     }
     Job job = new Job(id, result, arrivals++);
-    job.hasValues = run.resumed && request.partitions().length < run.lineage.partitions(result);
-    boolean stale = result.voided && job.hasValues;
-    result.voided = false;
-    if (stale) {
-      turn.send(run, new RollBack(id, "a shuffle under it gave different output when run again"));
-      return;
-    }
+    int missing = request.partitions().length;
+    // One that misses nothing can no longer mix versions, whatever it holds.
+    job.hasValues = run.resumed && missing > 0 && missing < run.lineage.partitions(result);
+    result.hasHadJob = true;
     result.createTasks(request.partitions(), request.allowed());
     run.jobs.put(id.number(), job);
     unfinished.add(job);

@@ -10,10 +10,9 @@ import dev.filbert.protocol.ToSubmitter.ShuffleVersion;
 import dev.filbert.shuffle.MapStatus;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +44,13 @@ final class Shuffles {
     }
     if (fingerprint != stage.fingerprint) {
       if (stage.fingerprint != Lineage.UNKNOWN) {
-        discardDescendants(stage);
+        Lineage.Descendants derived = stage.run.lineage.descendants(stage);
+        if (stage.run.resumed && derived.stages().stream().anyMatch(Shuffles::awaitsJob)) {
+          // That job may hold values, and must be rolled back before the new version is known.
+          hold(stage.run, Scheduler.TICK);
+          return;
+        }
+        discardDescendants(stage, derived);
       }
       stage.fingerprint = fingerprint;
       turn.send(stage.run, new ShuffleVersion(stage.id, fingerprint));
@@ -185,16 +190,14 @@ final class Shuffles {
    * Discards all that was derived from a shuffle's earlier content. The session may break after any
    * message, so the submitter hears of jobs first, and then of each shuffle before its inputs.
    */
-  private void discardDescendants(Stage changed) {
+  private void discardDescendants(Stage changed, Lineage.Descendants derived) {
     RunState run = changed.run;
     String reason = changed + " gave different output when it ran again";
     turn.warn("Run " + run.id + " discards derived work: " + reason + ".");
-    Lineage.Descendants derived = run.lineage.descendants(changed);
-    Map<Stage, Job> jobByResult = new HashMap<>();
-    run.jobs.values().forEach(job -> jobByResult.put(job.result, job));
-    for (Stage stage : derived.stages()) {
-      if (!stage.plan.isMapStage()) {
-        rollBack(stage, jobByResult.get(stage), reason);
+    Set<Stage> affected = new HashSet<>(derived.stages());
+    for (Job job : List.copyOf(run.jobs.values())) {
+      if (affected.contains(job.result)) {
+        rollBack(job, reason);
       }
     }
     for (Stage stage : derived.stages()) {
@@ -212,10 +215,13 @@ final class Shuffles {
     stages.replan(run);
   }
 
-  private void rollBack(Stage result, @Nullable Job job, String reason) {
-    if (job == null) {
-      result.voided = true;
-    } else if (result.missing > 0 && !jobs.chargeRound(result, reason)) {
+  private static boolean awaitsJob(Stage stage) {
+    return !stage.plan.isMapStage() && !stage.hasHadJob;
+  }
+
+  private void rollBack(Job job, String reason) {
+    Stage result = job.result;
+    if (result.missing > 0 && !jobs.chargeRound(result, reason)) {
       return;
     } else if (job.hasValues) {
       turn.send(result.run, new RollBack(job.id, reason));

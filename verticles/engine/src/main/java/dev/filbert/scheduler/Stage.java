@@ -55,8 +55,8 @@ final class Stage implements Comparable<Stage> {
 
   final List<ExecutorSession> blamed = new ArrayList<>();
 
-  /** A shuffle under this result stage changed before its job had arrived. */
-  boolean voided;
+  /** The job of this result stage has arrived, though it may have ended since. */
+  boolean hasHadJob;
 
   /** The hash of a map stage's last complete output, which outlives the output itself. */
   long fingerprint = Lineage.UNKNOWN;

@@ -15,6 +15,7 @@ import dev.filbert.protocol.ToExecutor.Kill;
 import dev.filbert.protocol.ToExecutor.Launch;
 import dev.filbert.protocol.ToSubmitter.Deliver;
 import dev.filbert.protocol.ToSubmitter.RollBack;
+import dev.filbert.protocol.ToSubmitter.ShuffleVersion;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -88,7 +89,10 @@ class FailoverTest {
     after.executors(1, "c").pass(1000);
 
     after.write("0.0", 2);
+    after.pass(1000);
+    assertThat(after.all(ShuffleVersion.class)).as("until every job is known").isEmpty();
     after.request(StoryRun.resubmit(delayed, 1));
+    after.pass(50);
 
     assertThat(after.all(RollBack.class)).extracting(RollBack::job).containsExactly(first, delayed);
   }
