@@ -59,13 +59,12 @@ class PublicAddressesTest {
 
   /** One task, whose first attempt waits for the latch that the arguments name. */
   private static Future<?> block(Run run, JsonObject args) {
-    String latch = args.getString("latch", "never");
+    String latch = args.getString("latch");
+    String retry = "retry " + run.id();
     return run.range(0, 1, 1)
         .map(
             n -> {
-              if (TaskContext.get().attemptNumber() == 0) {
-                Latches.pass(latch);
-              }
+              Latches.pass(TaskContext.get().attemptNumber() == 0 ? latch : retry);
               return TaskContext.get().attemptNumber();
             })
         .collect();
@@ -90,7 +89,8 @@ class PublicAddressesTest {
   void oneKeyGivesOneRunAndOtherArgumentsConflict() {
     List<Future<JsonObject>> repeats = new ArrayList<>();
     for (int i = 0; i < 8; i++) {
-      JsonObject args = i % 2 == 0 ? JsonObject.of("a", 1, "b", 2) : JsonObject.of("b", 2, "a", 1);
+      JsonObject args =
+          i % 2 == 0 ? JsonObject.of("a", 1, "b", 2) : JsonObject.of("b", 2.0, "a", 1);
       repeats.add(
           request("filbert.runs.submit", "program", "echo", "args", args, "idempotencyKey", "k"));
     }
@@ -137,13 +137,18 @@ class PublicAddressesTest {
                 .getBoolean("found"))
         .isTrue();
 
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(
+            () ->
+                assertThat(
+                        ask("filbert.runs.attempts", "id", id, "stage", idOf("stage", id))
+                            .getJsonArray("ended")
+                            .encode())
+                    .contains("killed", "stuck"));
+    Latches.open("retry " + id);
     assertThat(ask("filbert.runs.result", "id", id, "wait", "25s").getJsonArray("result"))
         .containsExactly(1);
-    JsonArray killed =
-        ask("filbert.runs.attempts", "id", id, "stage", idOf("stage", id))
-            .getJsonArray("ended")
-            .getJsonArray(0);
-    assertThat(killed).contains("killed", "stuck");
   }
 
   @ParameterizedTest

@@ -10,6 +10,7 @@ import dev.filbert.result.program.ResultJson;
 import io.vertx.core.Future;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -111,7 +112,7 @@ final class Admission {
   private static String fingerprint(String name, Request request, String code) {
     return digest(
         ResultJson.encode(
-            Arrays.asList(name, code, request.name("pool"), sorted(request.object("args")))));
+            Arrays.asList(name, code, request.name("pool"), canonical(request.object("args")))));
   }
 
   private Refusal queueFull() {
@@ -178,15 +179,17 @@ final class Admission {
             });
   }
 
-  /** The order of an object's fields is no part of what was asked. */
-  private static @Nullable Object sorted(@Nullable Object value) {
+  /** Neither the order of an object's fields nor a number's spelling is part of what was asked. */
+  private static @Nullable Object canonical(@Nullable Object value) {
     if (value instanceof JsonObject object) {
       Map<String, Object> fields = new TreeMap<>();
-      object.forEach(field -> fields.put(field.getKey(), sorted(field.getValue())));
+      object.forEach(field -> fields.put(field.getKey(), canonical(field.getValue())));
       return fields;
+    } else if (value instanceof Double number && Double.isFinite(number)) {
+      return new BigDecimal(BigDecimal.valueOf(number).stripTrailingZeros().toPlainString());
     }
     return value instanceof JsonArray array
-        ? array.stream().map(Admission::sorted).toList()
+        ? array.stream().map(Admission::canonical).toList()
         : value;
   }
 
