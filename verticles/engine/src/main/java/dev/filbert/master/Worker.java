@@ -9,6 +9,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Set;
@@ -46,7 +47,7 @@ public final class Worker {
       String line = input.readLine();
       if (line != null) {
         address.complete(line);
-        input.transferTo(java.io.Writer.nullWriter());
+        input.transferTo(Writer.nullWriter());
       }
     } finally {
       worker.exit(0);

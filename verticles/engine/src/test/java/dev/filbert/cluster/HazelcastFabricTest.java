@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hazelcast.map.IMap;
 import com.hazelcast.nio.serialization.HazelcastSerializationException;
+import dev.filbert.master.Waits;
 import dev.filbert.transport.Fabric;
 import dev.filbert.transport.SharedMap;
 import java.nio.charset.StandardCharsets;
-import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -49,13 +49,11 @@ class HazelcastFabricTest {
     Fabric survivor = cluster.fabric(cluster.add());
     ClusterMember doomed = cluster.add();
     var partitions = TestMembers.hazelcastOf(doomed.vertx()).getPartitionService();
-    org.awaitility.Awaitility.await()
-        .atMost(Duration.ofMinutes(1))
-        .until(
-            () ->
-                partitions.isClusterSafe()
-                    && partitions.getPartitions().stream()
-                        .anyMatch(p -> p.getOwner().localMember()));
+    Waits.until(
+        "the migration",
+        () ->
+            partitions.isClusterSafe()
+                && partitions.getPartitions().stream().anyMatch(p -> p.getOwner().localMember()));
     List<String> keys = IntStream.range(0, 100).mapToObj(Integer::toString).toList();
     keys.forEach(key -> survivor.tracker().put(key, ONE).join());
     keys.forEach(key -> survivor.chunks().put(key, ONE).join());

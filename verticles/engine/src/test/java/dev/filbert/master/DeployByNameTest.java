@@ -2,6 +2,7 @@ package dev.filbert.master;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.hazelcast.config.Config;
 import com.hazelcast.config.JoinConfig;
@@ -128,7 +129,7 @@ class DeployByNameTest {
 
   @Test
   void aVerticleWithAnotherSecretFailsToDeploy(@TempDir Path folder) {
-    org.junit.jupiter.api.Assumptions.assumeTrue(System.getenv("FILBERT_SECRET") == null);
+    assumeTrue(System.getenv("FILBERT_SECRET") == null);
     String id = NODES.get(0).deployVerticle(VERTICLES.get(0)).await();
     var other = new DeploymentOptions().setConfig(JsonObject.of("state-dir", folder.toString()));
 

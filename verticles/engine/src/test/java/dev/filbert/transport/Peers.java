@@ -1,14 +1,12 @@
 package dev.filbert.transport;
 
-import static org.awaitility.Awaitility.await;
-
 import dev.filbert.config.Settings;
 import dev.filbert.id.Address;
+import dev.filbert.master.Waits;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.internal.VertxInternal;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -26,7 +24,7 @@ final class Peers {
   }
 
   static void eventually(Callable<Boolean> condition) {
-    await().pollInterval(Duration.ofMillis(10)).atMost(Duration.ofMinutes(1)).until(condition);
+    Waits.until("a peer", condition);
   }
 
   static <T> T on(Context context, Supplier<Future<T>> step) {

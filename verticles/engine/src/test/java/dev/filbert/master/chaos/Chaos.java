@@ -7,6 +7,8 @@ import dev.filbert.master.Waits;
 import dev.filbert.master.chaos.Workload.Answer;
 import dev.filbert.storage.ScratchFolder;
 import io.vertx.core.Future;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -20,7 +22,7 @@ import java.util.stream.Stream;
 /** Runs jobs on real nodes under faults, and compares each answer with a fault-free run's. */
 final class Chaos {
   /** A round whose answer was right. */
-  record Round(Fault fault, long extraAttempts, Optional<Duration> resumed, long needlessRepeats) {
+  record Round(Fault fault, long attempts, Optional<Duration> resumed, long needlessRepeats) {
     boolean isKill() {
       return fault == Fault.KILL_EXECUTOR || fault == Fault.KILL_SCHEDULER;
     }
@@ -35,7 +37,8 @@ final class Chaos {
                       ", resumed in %d ms, %d surviving outputs redone"
                           .formatted(time.toMillis(), needlessRepeats))
               .orElse("");
-      return "%-18s same answer, %2d extra attempts%s".formatted(fault, extraAttempts, kill);
+      return "%-18s same answer, %d attempts at %d tasks%s"
+          .formatted(fault, attempts, Workload.ALL_TASKS, kill);
     }
   }
 
@@ -54,7 +57,10 @@ final class Chaos {
   public static void main(String[] args) throws Exception {
     Path folder = Files.createTempDirectory("filbert-chaos-");
     List<Round> rounds = new ArrayList<>();
-    try (Testbed cluster = new Testbed(folder, Boolean.parseBoolean(args[2]))) {
+    PrintStream console = System.err;
+    try (PrintStream log =
+            new PrintStream(folder.resolve("submitter.log").toFile(), StandardCharsets.UTF_8);
+        Testbed cluster = new Testbed(folder, Boolean.parseBoolean(args[2]))) {
       List<Fault> faults =
           (args.length > 3
                   ? Stream.of(args).skip(3).map(Fault::valueOf)
@@ -63,15 +69,17 @@ final class Chaos {
               .toList();
       System.out.println(
           "Seed " + args[1] + ". The nodes' logs are in " + folder + " until all is well.");
+      System.setErr(log);
       cluster.start();
       Chaos chaos = new Chaos(cluster);
       Random random = new Random(Long.parseLong(args[1]));
       for (int i = 0; i < Integer.parseInt(args[0]); i++) {
-        System.out.printf(
-            "%tT %4d ", java.time.LocalTime.now(java.time.ZoneId.systemDefault()), i + 1);
+        System.out.printf("%tT %4d ", System.currentTimeMillis(), i + 1);
         rounds.add(chaos.round(faults.get(i % faults.size()), random));
         System.out.println(rounds.get(i));
       }
+    } finally {
+      System.setErr(console);
     }
     ScratchFolder.deleteTree(folder);
     System.out.println(rounds.size() + " rounds gave the fault-free answer.");
@@ -101,8 +109,9 @@ final class Chaos {
     timeline.awaitEnd();
     ScratchFolder.deleteTree(output);
     cluster.recover();
-    long extra = timeline.attempts() - Workload.TASKS - Workload.PARTITIONS;
-    return new Round(fault, extra, timeline.resumedAfter(struck), timeline.needlessRepeats());
+
+    return new Round(
+        fault, timeline.attempts(), timeline.resumedAfter(struck), timeline.needlessRepeats());
   }
 
   private Path nextOutput() {

@@ -32,6 +32,10 @@ class ChaosTest {
   void theAnswerIsTheSameAndEveryNodeGetsWorkAgain(Fault fault) throws Exception {
     Chaos.Round round = chaos.round(fault, new Random(1));
 
-    assertThat(round.extraAttempts()).isNotNegative();
+    if (round.isKill()) {
+      assertThat(round.needlessRepeats()).isZero();
+    } else if (fault == Fault.CORRUPT_FILES) {
+      assertThat(round.attempts()).isGreaterThan(Workload.ALL_TASKS);
+    }
   }
 }

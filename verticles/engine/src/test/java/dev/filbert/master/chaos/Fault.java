@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.filbert.master.Node.Role;
 import dev.filbert.master.Waits;
 import dev.filbert.master.chaos.Testbed.Place;
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -95,8 +96,8 @@ enum Fault {
     }
   }
 
-  private static Stream<Path> dataFiles(java.io.File file) {
-    java.io.File[] children = file.listFiles();
+  private static Stream<Path> dataFiles(File file) {
+    File[] children = file.listFiles();
     if (children != null) {
       return Stream.of(children).flatMap(Fault::dataFiles);
     }

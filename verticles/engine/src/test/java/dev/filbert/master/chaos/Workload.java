@@ -24,6 +24,9 @@ final class Workload {
   /** The first job's stages: two inputs, a join, and the output. */
   static final int TASKS = 4 * PARTITIONS;
 
+  /** With the second job, which reads a shuffle of the first again. */
+  static final int ALL_TASKS = TASKS + PARTITIONS;
+
   private static final int RECORDS = 120_000;
   private static final int KEYS = 20_000;
 
