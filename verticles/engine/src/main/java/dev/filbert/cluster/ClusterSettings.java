@@ -3,7 +3,9 @@ package dev.filbert.cluster;
 import dev.filbert.config.Settings;
 import dev.filbert.transport.Heartbeats;
 import io.vertx.core.net.HostAndPort;
+import java.io.IOException;
 import java.net.InetAddress;
+import java.net.NetworkInterface;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.List;
@@ -39,12 +41,21 @@ record ClusterSettings(
           "With 'cluster.bind' on every interface, 'cluster.advertise' must give the address by"
               + " which other nodes reach this one.");
     }
+    List<HostAndPort> seeds =
+        settings.strings("cluster.join").stream().map(ClusterSettings::seed).toList();
+    for (HostAndPort seed : seeds) {
+      if (bind.isLoopbackAddress() && advertise.isEmpty() && isOnAnotherHost(seed)) {
+        throw new IllegalArgumentException(
+            "Cannot join %s while listening only on loopback, since other nodes connect to this one too. Set 'cluster.bind' to this host's address."
+                .formatted(seed));
+      }
+    }
     return new ClusterSettings(
         bind,
         advertise.isEmpty() ? bind.getHostAddress() : advertise,
         settings.integer("cluster.port", 0, 65535),
         settings.integer("cluster.bus-port", 0, 65535),
-        settings.strings("cluster.join").stream().map(ClusterSettings::seed).toList(),
+        seeds,
         Heartbeats.of(settings),
         settings.duration("cluster.start-timeout"));
   }
@@ -55,6 +66,16 @@ record ClusterSettings(
       throw new IllegalArgumentException("Cannot join '" + text + "': it is not host:port.");
     }
     return seed;
+  }
+
+  private static boolean isOnAnotherHost(HostAndPort seed) {
+    try {
+      InetAddress address = InetAddress.getByName(seed.host());
+      return !address.isLoopbackAddress() && NetworkInterface.getByInetAddress(address) == null;
+    } catch (IOException unknown) {
+      // Joining reports a seed that cannot be found.
+      return false;
+    }
   }
 
   private static InetAddress resolve(String key, String host) {

@@ -65,7 +65,9 @@ final class Child {
                   + ": "
                   + e);
         }
-      } while (!killed.await(REPLACE_MILLIS, TimeUnit.MILLISECONDS));
+        // A death before the cluster is up fails its start, so it needs no replacement.
+      } while (invitation.address().toCompletableFuture().isDone()
+          && !killed.await(REPLACE_MILLIS, TimeUnit.MILLISECONDS));
     } catch (InterruptedException e) {
       kill();
     }
@@ -80,7 +82,7 @@ final class Child {
       // The pipe stays open: its end tells the child that this JVM is gone.
       Writer input = running.outputWriter(StandardCharsets.UTF_8);
       tell(input, invitation.secret());
-      tell(input, invitation.settings().with("work-dir", folder).toJson().encode());
+      tell(input, Worker.JSON.toString(invitation.settings().with("work-dir", folder).toJson()));
       var unused = invitation.address().thenAccept(address -> tell(input, address));
       return running.waitFor();
     } finally {

@@ -41,10 +41,16 @@ final class ChildCommand {
   static List<String> of(int cores, int mebibytes) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    // The options below are HotSpot's.
+    command.add("-XX:+IgnoreUnrecognizedVMOptions");
     command.add("-Xms" + mebibytes + "m");
     command.add("-Xmx" + mebibytes + "m");
     // Tasks want throughput, not short pauses, and these collectors also start sooner than G1.
     command.add(cores == 1 ? "-XX:+UseSerialGC" : "-XX:+UseParallelGC");
+    // At the usual thresholds, optimising code that only start-up runs takes a fifth of its time.
+    command.add("-XX:Tier4InvocationThreshold=15000");
+    command.add("-XX:Tier4MinInvocationThreshold=2000");
+    command.add("-XX:Tier4CompileThreshold=40000");
     // A killed JVM would leave this file behind.
     command.add("-XX:-UsePerfData");
     // The parent has already said whatever SLF4J has to say about this class path.

@@ -5,6 +5,7 @@ import dev.filbert.config.Settings;
 import dev.filbert.storage.ScratchFolder;
 import io.vertx.core.Future;
 import io.vertx.core.json.JsonObject;
+import io.vertx.core.json.jackson.JacksonCodec;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,6 +22,9 @@ import java.util.concurrent.CompletableFuture;
  * {@code work-dir} must be its own, since it removes it.
  */
 public final class Worker {
+  /** Vert.x's default codec would load Jackson's data binding, which slows every start. */
+  static final JacksonCodec JSON = new JacksonCodec();
+
   private final Path folder;
 
   private Worker(Path folder) {
@@ -36,7 +40,7 @@ public final class Worker {
     if (secret == null || json == null) {
       return;
     }
-    Settings settings = Settings.of(new JsonObject(json));
+    Settings settings = Settings.of((JsonObject) JSON.fromString(json, Object.class));
     if (settings.string("work-dir").isEmpty()) {
       throw new IllegalArgumentException("A worker needs a 'work-dir' of its own.");
     }

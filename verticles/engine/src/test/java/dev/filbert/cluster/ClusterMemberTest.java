@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import com.hazelcast.client.HazelcastClient;
+import com.hazelcast.client.config.ClientConfig;
 import dev.filbert.cluster.ClusterMember.Kind;
 import dev.filbert.config.Settings;
 import java.io.IOException;
@@ -64,6 +66,33 @@ class ClusterMemberTest {
   void aMalformedSeedIsQuoted(String seed) {
     assertThatThrownBy(() -> ClusterSettings.of(SETTINGS.with("cluster.join", seed)))
         .hasMessage("Cannot join '" + seed + "': it is not host:port.");
+  }
+
+  @Test
+  void aNodeThatOthersCouldNotReachIsToldSoBeforeItJoins() {
+    assertThatThrownBy(() -> ClusterSettings.of(SETTINGS.with("cluster.join", "192.0.2.1:5701")))
+        .hasMessageContainingAll("only on loopback", "cluster.bind");
+  }
+
+  @Test
+  void aHazelcastClientIsRefusedEvenWithTheClustersName() throws InterruptedException {
+    ClusterMember member = cluster.add();
+    ClientConfig client =
+        new ClientConfig()
+            .setClusterName(TestMembers.hazelcastOf(member.vertx()).getConfig().getClusterName());
+    client.setProperty("hazelcast.logging.type", "none");
+    client
+        .getNetworkConfig()
+        .addAddress(member.address())
+        .getAutoDetectionConfig()
+        .setEnabled(false);
+    client
+        .getConnectionStrategyConfig()
+        .getConnectionRetryConfig()
+        .setClusterConnectTimeoutMillis(0);
+
+    assertThatThrownBy(() -> HazelcastClient.newHazelcastClient(client))
+        .hasMessageContaining("Unable to connect");
   }
 
   private static String refusal(Settings settings) {
