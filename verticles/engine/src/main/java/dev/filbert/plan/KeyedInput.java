@@ -10,8 +10,6 @@ import dev.filbert.shuffle.PairInput;
  */
 public record KeyedInput(boolean shuffled, int index, boolean byHash) {
   PairInput open(Site site) throws Exception {
-    return shuffled
-        ? site.shuffle(index).pairs(byHash)
-        : new PairInput(site.input(index), PairInput.UNKNOWN);
+    return shuffled ? site.shuffle(index).pairs(byHash) : PairInput.computed(site.input(index));
   }
 }

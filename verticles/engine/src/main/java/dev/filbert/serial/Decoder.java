@@ -69,6 +69,13 @@ public final class Decoder {
     this.position = position;
   }
 
+  /** Loads the start of the value at a position into the processor's cache. Keep the result. */
+  public int prefetch(int position) {
+    return bytes[position]
+        + bytes[Math.min(position + 64, end)]
+        + bytes[Math.min(position + 112, end)];
+  }
+
   public boolean nextIsLong() {
     return bytes[position] == Tag.SMALL_LONG || bytes[position] == Tag.LONG;
   }

@@ -22,8 +22,8 @@ public final class Aggregation {
       PairInput input, Aggregator aggregator, Workspace workspace, int depth) throws Exception {
     var spill = new HashSpill(workspace, input.bytes(), depth);
     long limit = depth < MAX_DEPTH ? workspace.tableMemory() : Long.MAX_VALUE;
-    var table = new CombineTable(workspace, aggregator, limit, false, () -> spill);
-    input.pairs().pushTo(table.input(!input.isDecoded()));
+    var table = new CombineTable(workspace, aggregator, limit, !input.isDecoded(), false, spill);
+    input.batches().pushTo(table);
     if (!table.hasOverflowed()) {
       return workspace.flow(table.entries());
     }

@@ -1,5 +1,9 @@
 package dev.filbert.shuffle;
 
+import dev.filbert.serial.Codec;
+import dev.filbert.serial.Decoder;
+import dev.filbert.serial.Encoder;
+import dev.filbert.serial.Footprint;
 import java.util.Arrays;
 
 /** A growing array that holds longs or doubles unboxed, until it meets anything else. */
@@ -29,6 +33,7 @@ final class Column {
     return kind == OBJECTS;
   }
 
+  /** The long at an index or, if it {@link #holdsDoubles}, the double's bits. */
   long longAt(int index) {
     return bits[index];
   }
@@ -48,22 +53,42 @@ final class Column {
     return kind == DOUBLES ? (Object) doubleAt(index) : objects[index];
   }
 
-  void add(Object value) {
-    if (size == 0 && kind == LONGS && value instanceof Double) {
-      kind = DOUBLES;
-    }
-    if (size == (kind == OBJECTS ? objects.length : bits.length)) {
-      grow();
-    }
-    set(size++, value);
+  /** The value's {@link Keys#hash}. */
+  long hashAt(int index, long seed) {
+    return kind == LONGS ? Keys.hash(bits[index] + seed) : Keys.hash(get(index), seed);
   }
 
-  /** Only while it {@link #holdsLongs}. */
-  void addLong(long value) {
-    if (size == bits.length) {
-      grow();
+  /** The heap that the value takes outside this array. */
+  long footprintAt(int index, Codec codec) {
+    return kind == OBJECTS ? Footprint.of(objects[index], codec) : 0;
+  }
+
+  void add(Object value) {
+    if (value instanceof Long number) {
+      addBits(LONGS, number);
+    } else if (value instanceof Double number) {
+      addBits(DOUBLES, Double.doubleToRawLongBits(number));
+    } else {
+      addObject(value);
     }
-    bits[size++] = value;
+  }
+
+  void addFrom(Column source, int index) {
+    if (source.kind == OBJECTS) {
+      add(source.objects[index]);
+    } else {
+      addBits(source.kind, source.bits[index]);
+    }
+  }
+
+  void addFrom(Decoder decoder) {
+    if (decoder.nextIsLong()) {
+      addBits(LONGS, decoder.readLong());
+    } else if (decoder.nextIsDouble()) {
+      addBits(DOUBLES, Double.doubleToRawLongBits(decoder.readDouble()));
+    } else {
+      addObject(decoder.read());
+    }
   }
 
   void set(int index, Object value) {
@@ -79,16 +104,56 @@ final class Column {
     }
   }
 
-  private void grow() {
-    if (kind == OBJECTS) {
-      objects = Arrays.copyOf(objects, size * 2);
+  void writeTo(Encoder encoder, int index) {
+    if (kind == LONGS) {
+      encoder.writeLong(bits[index]);
+    } else if (kind == DOUBLES) {
+      encoder.writeDouble(doubleAt(index));
     } else {
-      bits = Arrays.copyOf(bits, size * 2);
+      encoder.write(objects[index]);
     }
   }
 
+  /** Starts again, in the same arrays. */
+  void clear() {
+    if (kind == OBJECTS) {
+      Arrays.fill(objects, 0, size, null);
+    }
+    size = 0;
+  }
+
+  private void addBits(int ofKind, long value) {
+    if (kind == ofKind && size < bits.length) {
+      bits[size++] = value;
+    } else {
+      addBitsSlowly(ofKind, value);
+    }
+  }
+
+  private void addBitsSlowly(int ofKind, long value) {
+    if (size > 0 && kind != ofKind) {
+      addObject(ofKind == LONGS ? (Object) value : (Object) Double.longBitsToDouble(value));
+      return;
+    }
+    kind = ofKind;
+    if (size == bits.length) {
+      bits = Arrays.copyOf(bits, Math.max(16, size * 2));
+    }
+    bits[size++] = value;
+  }
+
+  private void addObject(Object value) {
+    if (kind != OBJECTS) {
+      box();
+    }
+    if (size == objects.length) {
+      objects = Arrays.copyOf(objects, size * 2);
+    }
+    objects[size++] = value;
+  }
+
   private void box() {
-    objects = new Object[bits.length];
+    objects = new Object[Math.max(16, bits.length)];
     for (int i = 0; i < size; i++) {
       objects[i] = get(i);
     }

@@ -4,158 +4,155 @@ import dev.filbert.Pair;
 import dev.filbert.flow.Downstream;
 import dev.filbert.flow.Specializer;
 import dev.filbert.flow.Workspace;
-import dev.filbert.serial.Footprint;
+import dev.filbert.serial.Codec;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Aggregates by key within a fixed size. When it is full it empties itself into its overflow, and
- * if keys hardly repeated it passes later pairs straight on. {@link CombineStep} feeds it.
+ * if keys hardly repeated it passes later pairs straight on.
  */
-final class CombineTable {
+final class CombineTable implements Downstream<PairBatch> {
   /** Enough keys to tell, from how often they repeat, roughly how many there are. */
   private static final int TRIAL_KEYS = 1 << 15;
 
   private static final int BYTES_PER_VALUE = 16;
   private static final int SAMPLED_VALUES = 8;
 
+  /** Applies the user's functions to a batch. {@link FoldLoop} is its template. */
+  interface Fold {
+    /** Adds each value to the aggregate that has its id, or starts that one if it is the next. */
+    void into(Column aggregates, int[] ids, Column values) throws Exception;
+
+    /** Turns each value into an aggregate of its own. */
+    void startEach(Column values) throws Exception;
+  }
+
   private final Workspace workspace;
   private final long limit;
-  private final boolean mayGiveUpEarly;
-  private final Supplier<PairTarget> overflowSupplier;
-  private final Aggregator aggregator;
+  private final boolean shared;
+  private final boolean mapSide;
+  private final boolean reduction;
+  private final Fold fold;
+  private final PairTarget overflow;
 
-  KeyIndex keys = new KeyIndex();
-  Column values = new Column();
-
-  /** How many pairs met a key that was already there, since the table was last empty. */
-  long repeats;
-
-  /** When {@link #repeats} reaches this, the aggregates, which may grow, are measured again. */
-  long nextMeasure = 1;
-
-  /** Set once the table has given up. */
-  @Nullable PairTarget bypass;
-
-  private @Nullable PairTarget overflow;
-  private long keyBytes;
+  private KeyIndex keys;
+  private Column values = new Column();
   private long valueBytes;
 
-  /** {@code mayGiveUpEarly} suits the map side, where the reducers will combine anyway. */
+  /** How many pairs met a key that was already there, since the table was last empty. */
+  private long repeats;
+
+  /** When {@link #repeats} reaches this, the aggregates, which may grow, are measured again. */
+  private long nextMeasure = 1;
+
+  private boolean overflowed;
+  private boolean bypassing;
+
+  /**
+   * @param shared whether anything else may refer to the keys and values that it will be given
+   * @param mapSide whether reducers will combine anyway, so that it may give up early
+   */
   CombineTable(
       Workspace workspace,
       Aggregator aggregator,
       long limit,
-      boolean mayGiveUpEarly,
-      Supplier<PairTarget> overflow) {
+      boolean shared,
+      boolean mapSide,
+      PairTarget overflow) {
     this.workspace = workspace;
-    this.aggregator = aggregator;
     this.limit = limit;
-    this.mayGiveUpEarly = mayGiveUpEarly;
-    overflowSupplier = overflow;
+    this.shared = shared;
+    this.mapSide = mapSide;
+    this.overflow = overflow;
+    reduction = aggregator.isReduction();
+    keys = new KeyIndex(workspace.codec());
+    fold =
+        Specializer.create(
+            FoldLoop.class, aggregator.add(), aggregator.create(), workspace, shared);
   }
 
-  /** {@code shared} says whether anything else may refer to the pairs' keys and values. */
-  Downstream<Pair<Object, Object>> input(boolean shared) {
-    return Specializer.create(
-        CombineStep.class,
-        aggregator.add(),
-        aggregator.create(),
-        this,
-        workspace.codec(),
-        shared,
-        aggregator.isReduction());
+  @Override
+  public void accept(PairBatch batch) throws Exception {
+    if (bypassing) {
+      if (!reduction) {
+        fold.startEach(batch.values());
+      }
+      overflow.write(batch.keys(), batch.values());
+      return;
+    }
+    int before = keys.size();
+    int[] ids = keys.addAll(batch.keys(), shared);
+    fold.into(values, ids, batch.values());
+    repeats += batch.size() - (keys.size() - before);
+    if (values.holdsObjects()) {
+      measure(before, ids[batch.size() - 1]);
+    }
+    boolean trialEnds = mapSide && before < TRIAL_KEYS && keys.size() >= TRIAL_KEYS;
+    // One aggregate cannot be split, however large it is; but a reducer can take it over.
+    if ((bytes() > limit && (mapSide || keys.size() > 1)) || (trialEnds && hasTooManyKeys())) {
+      bypassing = repeats <= keys.size();
+      flush();
+    }
   }
 
   boolean hasOverflowed() {
-    return overflow != null;
-  }
-
-  void insert(Object key, int miss, Object aggregate) {
-    keys.add(key, miss);
-    values.add(aggregate);
-    keyBytes += KeyIndex.BYTES_PER_KEY + BYTES_PER_VALUE;
-    if (!(key instanceof Long)) {
-      keyBytes += Footprint.of(key, workspace.codec());
-    }
-    if (values.holdsObjects()) {
-      valueBytes += Footprint.of(aggregate, workspace.codec());
-    }
-    if (keyBytes + valueBytes > limit
-        || (keys.size() == TRIAL_KEYS && mayGiveUpEarly && hasTooManyKeys())) {
-      makeRoom();
-    }
-  }
-
-  /**
-   * Estimates the aggregates from a sample and from the one just changed, which may be a hot key's.
-   */
-  void measure(int changed) {
-    int count = Math.min(SAMPLED_VALUES, values.size());
-    double sampled = 0;
-    for (int i = 0; i < count; i++) {
-      sampled +=
-          Footprint.of(
-              values.get(Keys.partition(Keys.hash(repeats + i), values.size())), workspace.codec());
-    }
-    valueBytes =
-        (long) (sampled / count * (values.size() - 1))
-            + Footprint.of(values.get(changed), workspace.codec());
-    nextMeasure = repeats + 1 + repeats / 8;
-    if (keyBytes + valueBytes > limit) {
-      makeRoom();
-    }
+    return overflowed;
   }
 
   /** The aggregates, in the order that their keys first came. */
   Iterator<Pair<Object, Object>> entries() {
-    workspace.noteTable(keyBytes + valueBytes);
-    return new Entries(keys, values);
+    workspace.noteTable(bytes());
+    return new Entries(keys.keys(), values);
   }
 
   /** Empties the table into its overflow. */
   void flush() {
-    if (overflow == null) {
-      overflow = overflowSupplier.get();
-    }
-    workspace.noteTable(keyBytes + valueBytes);
-    for (int id = 0; id < keys.size(); id++) {
-      overflow.write(keys.key(id), values.get(id));
-    }
-    keys = new KeyIndex();
+    workspace.noteTable(bytes());
+    overflowed = true;
+    overflow.write(keys.keys(), values);
+    keys = new KeyIndex(workspace.codec());
     values = new Column();
-    keyBytes = 0;
     valueBytes = 0;
     repeats = 0;
     nextMeasure = 1;
   }
 
-  /** Drawing n of N keys repeats about n²/2N of them. */
-  private boolean hasTooManyKeys() {
-    double expectedKeys = (double) TRIAL_KEYS * TRIAL_KEYS / (2.0 * repeats + 1);
-    return expectedKeys * (keyBytes + valueBytes) / TRIAL_KEYS > limit;
+  private long bytes() {
+    return keys.bytes() + (long) BYTES_PER_VALUE * values.size() + valueBytes;
   }
 
-  private void makeRoom() {
-    if (keys.size() == 1 && !mayGiveUpEarly) {
-      // One aggregate cannot be split, however large it is.
-      return;
+  /**
+   * Counts the new aggregates. Now and then it samples all, and one just changed, which may be hot.
+   */
+  private void measure(int firstNew, int changed) {
+    Codec codec = workspace.codec();
+    for (int id = firstNew; id < values.size(); id++) {
+      valueBytes += values.footprintAt(id, codec);
     }
-    boolean paidOff = repeats > keys.size();
-    flush();
-    if (!paidOff) {
-      bypass = overflow;
+    if (repeats >= nextMeasure) {
+      int count = Math.min(SAMPLED_VALUES, values.size());
+      double sampled = 0;
+      for (int i = 0; i < count; i++) {
+        sampled += values.footprintAt(Keys.partition(Keys.hash(repeats + i), values.size()), codec);
+      }
+      valueBytes =
+          (long) (sampled / count * (values.size() - 1)) + values.footprintAt(changed, codec);
+      nextMeasure = repeats + 1 + repeats / 8;
     }
+  }
+
+  /** Drawing n of N keys repeats about n²/2N of them. */
+  private boolean hasTooManyKeys() {
+    return keys.size() / (2.0 * repeats + 1) * bytes() > limit;
   }
 
   private static final class Entries implements Iterator<Pair<Object, Object>> {
-    private final KeyIndex keys;
+    private final Column keys;
     private final Column values;
     private int id;
 
-    Entries(KeyIndex keys, Column values) {
+    Entries(Column keys, Column values) {
       this.keys = keys;
       this.values = values;
     }
@@ -170,7 +167,7 @@ final class CombineTable {
       if (!hasNext()) {
         throw new NoSuchElementException();
       }
-      return new Pair<>(keys.key(id), values.get(id++));
+      return new Pair<>(keys.get(id), values.get(id++));
     }
   }
 }

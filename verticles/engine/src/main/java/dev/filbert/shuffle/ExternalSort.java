@@ -54,7 +54,11 @@ public final class ExternalSort {
   private static Block write(Iterator<Pair<Object, Object>> sorted, Workspace workspace) {
     Block run = workspace.newSpill(1);
     var writer = new ValueWriter(workspace.codec(), workspace.spillTo(run, 0));
-    sorted.forEachRemaining(pair -> writer.write(pair.key(), pair.value()));
+    sorted.forEachRemaining(
+        pair -> {
+          writer.encoder().write(pair.key());
+          writer.write(pair.value());
+        });
     writer.flush();
     return run.seal();
   }

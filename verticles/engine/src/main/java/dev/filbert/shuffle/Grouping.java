@@ -3,7 +3,6 @@ package dev.filbert.shuffle;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Mapped;
 import dev.filbert.flow.Workspace;
-import dev.filbert.serial.Footprint;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -23,9 +22,9 @@ public final class Grouping {
   private final Workspace workspace;
   private final long expectedBytes;
   private final int depth;
-  private KeyIndex keys = new KeyIndex();
+  private KeyIndex keys;
   private final ValueChains[] chains;
-  private long bytes;
+  private long valueBytes;
   private @Nullable Overflow overflow;
 
   /**
@@ -39,13 +38,14 @@ public final class Grouping {
     this.workspace = workspace;
     this.expectedBytes = expectedBytes;
     this.depth = depth;
+    keys = new KeyIndex(workspace.codec());
     chains = new ValueChains[inputs];
     Arrays.setAll(chains, input -> new ValueChains());
   }
 
   /** Takes all the pairs of one input. */
   public Grouping add(int input, PairInput pairs) throws Exception {
-    pairs.pairs().pushTo(pair -> add(input, pair.key(), pair.value()));
+    pairs.batches().pushTo(batch -> add(input, batch, !pairs.isDecoded()));
     return this;
   }
 
@@ -53,7 +53,7 @@ public final class Grouping {
     if (overflow != null) {
       return overflow.groups();
     }
-    workspace.noteTable(bytes);
+    workspace.noteTable(bytes());
     return workspace.flow(new Mapped<>(IntStream.range(0, keys.size()).iterator(), this::group));
   }
 
@@ -62,7 +62,9 @@ public final class Grouping {
   }
 
   long bytes() {
-    return bytes;
+    return keys.bytes()
+        + (long) ValueChains.BYTES_PER_VALUE * chains.length * keys.size()
+        + valueBytes;
   }
 
   KeyIndex keys() {
@@ -73,23 +75,16 @@ public final class Grouping {
     return chains[input];
   }
 
-  private void add(int input, Object key, Object value) {
+  private void add(int input, PairBatch batch, boolean shared) {
     if (overflow != null) {
-      overflow.add(input, key, value);
+      for (int i = 0; i < batch.size(); i++) {
+        overflow.add(input, batch.keys(), i, batch.values(), i);
+      }
       return;
     }
-    int id = keys.find(key);
-    if (id < 0) {
-      id = keys.add(key, id);
-      bytes += KeyIndex.BYTES_PER_KEY + (long) ValueChains.BYTES_PER_VALUE * chains.length;
-      bytes += key instanceof Long ? 0 : Footprint.of(key, workspace.codec());
-    }
-    ValueChains values = chains[input];
-    values.add(id, value);
-    bytes +=
-        ValueChains.BYTES_PER_VALUE
-            + (values.holdsObjects() ? Footprint.of(value, workspace.codec()) : 0);
-    if (bytes > workspace.tableMemory()) {
+    valueBytes +=
+        chains[input].addAll(keys.addAll(batch.keys(), shared), batch.values(), workspace.codec());
+    if (bytes() > workspace.tableMemory()) {
       spill();
     }
   }
@@ -99,27 +94,27 @@ public final class Grouping {
     for (ValueChains input : chains) {
       values.add(input.group(id));
     }
-    return new Group(keys.key(id), values);
+    return new Group(keys.keys().get(id), values);
   }
 
   private void spill() {
-    workspace.noteTable(bytes);
+    workspace.noteTable(bytes());
     int hottest = 0;
     for (int id = 1; id < keys.size(); id++) {
       hottest = count(id) > count(hottest) ? id : hottest;
     }
-    overflow = new Overflow(keys.key(hottest));
+    overflow = new Overflow(keys.keys().get(hottest));
     for (int input = 0; input < chains.length; input++) {
       ValueChains values = chains[input];
       for (int id = 0; id < keys.size(); id++) {
-        Object key = keys.key(id);
+
         for (int at = values.first(id); at != ValueChains.END; at = values.next(at)) {
-          overflow.add(input, key, values.value(at));
+          overflow.add(input, keys.keys(), id, values.values(), at);
         }
       }
       chains[input] = new ValueChains();
     }
-    keys = new KeyIndex();
+    keys = new KeyIndex(workspace.codec());
   }
 
   private int count(int id) {
@@ -141,11 +136,11 @@ public final class Grouping {
       Arrays.setAll(others, input -> new HashSpill(workspace, expectedBytes, depth));
     }
 
-    void add(int input, Object key, Object value) {
-      if (Keys.equal(hotKey, key)) {
-        hotValues[input].accept(value);
+    void add(int input, Column keys, int key, Column values, int value) {
+      if (Keys.equal(hotKey, keys.get(key))) {
+        hotValues[input].accept(values.get(value));
       } else {
-        others[input].write(key, value);
+        others[input].write(keys, key, values, value);
       }
     }
 

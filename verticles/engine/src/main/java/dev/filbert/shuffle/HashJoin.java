@@ -32,10 +32,11 @@ public final class HashJoin {
       workspace.noteLastingTable(table.bytes());
       ValueChains values = table.chains(holdLeft ? 0 : 1);
       return streamed
-          .pairs()
+          .batches()
           .through(
               next ->
-                  Specializer.create(ProbeStep.class, next, table.keys(), values, kind, holdLeft));
+                  Specializer.create(
+                      ProbeStep.class, next, table.keys(), values, workspace, kind, holdLeft));
     }
     Iterator<Grouping.Group> groups = table.add(holdLeft ? 1 : 0, streamed).groups().iterator();
     return workspace.flow(new Flattened<>(groups, group -> combinations(group, kind)));

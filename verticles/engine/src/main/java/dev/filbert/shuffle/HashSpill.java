@@ -41,7 +41,13 @@ final class HashSpill implements PairTarget {
   }
 
   @Override
-  public void write(Object key, Object value) {
+  public void write(Column keys, Column values) {
+    for (int i = 0; i < keys.size(); i++) {
+      write(keys, i, values, i);
+    }
+  }
+
+  void write(Column keys, int key, Column values, int value) {
     if (block == null) {
       Block spill = workspace.newSpill(parts);
       block = spill;
@@ -54,7 +60,10 @@ final class HashSpill implements PairTarget {
                   workspace.spillTo(spill, part),
                   MapOutputWriter.frameSizeFor(parts)));
     }
-    writers[Keys.partition(Keys.hash(key, seed), parts)].write(key, value);
+    ValueWriter writer = writers[Keys.partition(keys.hashAt(key, seed), parts)];
+    keys.writeTo(writer.encoder(), key);
+    values.writeTo(writer.encoder(), value);
+    writer.endRecord();
   }
 
   void seal() {
@@ -69,8 +78,8 @@ final class HashSpill implements PairTarget {
 
   PairInput read(int part) {
     Frames frames = block == null ? Frames.of(List.of()) : block.read(part);
-    return new PairInput(
-        workspace.flow(new Pairs(frames, workspace.codec())), block == null ? 0 : block.size(part));
+    return PairInput.decoded(
+        new Pairs(frames, workspace.codec()), block == null ? 0 : block.size(part), workspace);
   }
 
   void free() {

@@ -14,7 +14,7 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one map task's output: a block with a bucket for each reducer. */
-public final class MapOutputWriter implements PairTarget, AutoCloseable {
+public final class MapOutputWriter implements AutoCloseable {
   /** A larger table would mostly miss the processor's caches. */
   private static final long MAX_COMBINE_MEMORY = 32 << 20;
 
@@ -51,21 +51,15 @@ public final class MapOutputWriter implements PairTarget, AutoCloseable {
   /** Writes the pairs, combining those of one key first if there is an aggregator. */
   public void writeAll(Flow<Pair<Object, Object>> pairs, @Nullable Aggregator aggregator)
       throws Exception {
+    Flow<PairBatch> batches = PairInput.computed(pairs).batches();
     if (aggregator == null) {
-      pairs.pushTo(pair -> write(pair.key(), pair.value()));
+      batches.pushTo(batch -> write(batch.keys(), batch.values()));
       return;
     }
     long limit = Math.min(MAX_COMBINE_MEMORY, workspace.tableMemory());
-    var table = new CombineTable(workspace, aggregator, limit, true, () -> this);
-    pairs.pushTo(table.input(true));
+    var table = new CombineTable(workspace, aggregator, limit, true, true, this::write);
+    batches.pushTo(table);
     table.flush();
-  }
-
-  @Override
-  public void write(Object key, Object value) {
-    int bucket = byHash ? Keys.partition(Keys.hash(key), buckets.length) : customBucket(key);
-    ValueWriter writer = buckets[bucket];
-    (writer != null ? writer : openBucket(bucket)).write(key, value);
   }
 
   /** Puts the block on the shelf. */
@@ -88,6 +82,20 @@ public final class MapOutputWriter implements PairTarget, AutoCloseable {
   public void close() {
     if (!committed) {
       block.free();
+    }
+  }
+
+  private void write(Column keys, Column values) {
+    for (int i = 0; i < keys.size(); i++) {
+      int bucket =
+          byHash ? Keys.partition(keys.hashAt(i, 0), buckets.length) : customBucket(keys.get(i));
+      ValueWriter writer = buckets[bucket];
+      if (writer == null) {
+        writer = openBucket(bucket);
+      }
+      keys.writeTo(writer.encoder(), i);
+      values.writeTo(writer.encoder(), i);
+      writer.endRecord();
     }
   }
 

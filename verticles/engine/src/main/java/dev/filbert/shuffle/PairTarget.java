@@ -2,5 +2,5 @@ package dev.filbert.shuffle;
 
 /** Where a table puts the pairs that it cannot hold. */
 interface PairTarget {
-  void write(Object key, Object value);
+  void write(Column keys, Column values);
 }

@@ -1,17 +1,30 @@
 package dev.filbert.shuffle;
 
 import dev.filbert.Pair;
+import dev.filbert.flow.Costs;
 import dev.filbert.serial.Codec;
+import dev.filbert.serial.Decoder;
 import dev.filbert.storage.Frames;
 import dev.filbert.storage.Values;
 import java.util.Iterator;
+import java.util.function.Consumer;
 
 /** Decodes frames in which each key is followed by its value. */
-public final class Pairs implements Iterator<Pair<Object, Object>> {
+final class Pairs implements Iterator<Pair<Object, Object>> {
   private final Values<Object> values;
+  private final Consumer<Object> keyCheck;
+  private final Costs costs;
 
-  public Pairs(Frames frames, Codec codec) {
+  /** For pairs that the attempt has spilled, which do not count as read again. */
+  Pairs(Frames frames, Codec codec) {
+    this(frames, codec, key -> {}, new Costs());
+  }
+
+  /** {@code keyCheck} sees every key that is not a number. */
+  Pairs(Frames frames, Codec codec, Consumer<Object> keyCheck, Costs costs) {
     values = new Values<>(frames, codec);
+    this.keyCheck = keyCheck;
+    this.costs = costs;
   }
 
   @Override
@@ -21,6 +34,40 @@ public final class Pairs implements Iterator<Pair<Object, Object>> {
 
   @Override
   public Pair<Object, Object> next() {
-    return new Pair<>(values.next(), values.next());
+    Object key = values.next();
+    keyCheck.accept(key);
+    costs.recordsRead++;
+    return new Pair<>(key, values.next());
+  }
+
+  /** The same pairs, unboxed. A batch ends with its frame, which bounds its size in bytes. */
+  Iterator<PairBatch> inBatches() {
+    var batch = new PairBatch();
+    return new Iterator<>() {
+      @Override
+      public boolean hasNext() {
+        return values.hasNext();
+      }
+
+      @Override
+      public PairBatch next() {
+        fill(batch);
+        return batch;
+      }
+    };
+  }
+
+  private void fill(PairBatch batch) {
+    Decoder frame = values.frame();
+    Column keys = batch.keys();
+    batch.clear();
+    for (int left = PairBatch.MAX_SIZE; left > 0 && frame.hasNext(); left--) {
+      keys.addFrom(frame);
+      batch.values().addFrom(frame);
+    }
+    for (int i = 0; keys.holdsObjects() && i < keys.size(); i++) {
+      keyCheck.accept(keys.objectAt(i));
+    }
+    costs.recordsRead += batch.size();
   }
 }

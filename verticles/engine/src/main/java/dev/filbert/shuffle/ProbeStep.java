@@ -2,55 +2,74 @@ package dev.filbert.shuffle;
 
 import dev.filbert.Pair;
 import dev.filbert.flow.Downstream;
+import dev.filbert.flow.Workspace;
 import org.jspecify.annotations.Nullable;
 
 /** The hot loop of a {@link HashJoin}, specialised for what follows it. */
-final class ProbeStep implements Downstream<Pair<Object, Object>> {
+final class ProbeStep implements Downstream<PairBatch> {
   private final Downstream<Pair<Object, Object>> next;
   private final KeyIndex keys;
-  private final ValueChains values;
+  private final ValueChains held;
+  private final Workspace workspace;
   private final boolean emitsMatched;
   private final boolean emitsUnmatched;
   private final boolean tableIsLeft;
 
-  /** With one value for each key, a value has its key's number, which saves two look-ups. */
-  private final boolean unique;
+  /**
+   * The first match of each pair of a batch, gathered in one go so that the cache misses overlap.
+   */
+  private final Column firsts = new Column();
 
   ProbeStep(
       Downstream<Pair<Object, Object>> next,
       KeyIndex keys,
-      ValueChains values,
+      ValueChains held,
+      Workspace workspace,
       JoinKind kind,
       boolean tableIsLeft) {
     this.next = next;
     this.keys = keys;
-    this.values = values;
+    this.held = held;
+    this.workspace = workspace;
     this.tableIsLeft = tableIsLeft;
     emitsMatched = kind.matched;
     emitsUnmatched = kind != JoinKind.INNER;
-    unique = keys.size() == values.size();
   }
 
   @Override
-  public void accept(Pair<Object, Object> pair) throws Exception {
-    int id = keys.find(pair.key());
-    if (id < 0) {
-      if (emitsUnmatched) {
-        emit(pair, null);
+  public void accept(PairBatch batch) throws Exception {
+    int[] ids = keys.findAll(batch.keys());
+    gatherFirsts(ids, batch.size());
+    for (int i = 0, matches = 0; i < batch.size(); i++) {
+      if (ids[i] == KeyIndex.ABSENT) {
+        if (emitsUnmatched) {
+          emit(batch, i, null);
+        }
+      } else if (emitsMatched) {
+        emit(batch, i, firsts.get(matches++));
+        for (int at = held.next(held.first(ids[i])); at != ValueChains.END; at = held.next(at)) {
+          emit(batch, i, held.values().get(at));
+        }
       }
-    } else if (emitsMatched && unique) {
-      emit(pair, values.value(id));
-    } else if (emitsMatched) {
-      for (int at = values.first(id); at != ValueChains.END; at = values.next(at)) {
-        emit(pair, values.value(at));
+    }
+  }
+
+  private void gatherFirsts(int[] ids, int count) {
+    firsts.clear();
+    for (int i = 0; i < count; i++) {
+      if (ids[i] != KeyIndex.ABSENT) {
+        firsts.addFrom(held.values(), held.first(ids[i]));
       }
     }
   }
 
   @SuppressWarnings("NullAway") // A pair may hold null.
-  private void emit(Pair<Object, Object> streamed, @Nullable Object held) throws Exception {
-    Object left = tableIsLeft ? held : streamed.value();
-    Object right = tableIsLeft ? streamed.value() : held;
-    next.accept(new Pair<>(streamed.key(), new Pair<>(left, right)));
+  private void emit(PairBatch batch, int i, @Nullable Object match) throws Exception {
+    workspace.checkNotKilled();
+    Object streamed = batch.values().get(i);
+    next.accept(
+        new Pair<>(
+            batch.keys().get(i),
+            new Pair<>(tableIsLeft ? match : streamed, tableIsLeft ? streamed : match)));
   }
 }

@@ -2,12 +2,10 @@ package dev.filbert.shuffle;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.filbert.Pair;
-import dev.filbert.flow.Flow;
-import dev.filbert.flow.Specializer;
 import dev.filbert.flow.Workspace;
 import dev.filbert.id.Address;
 import dev.filbert.id.RunId;
+import dev.filbert.serial.CodecException;
 import dev.filbert.storage.BlockId;
 import dev.filbert.storage.BlockStore;
 import dev.filbert.storage.BlockUnreadableException;
@@ -19,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One reducer's frames, in map order, whichever executors hold them. */
@@ -68,13 +67,9 @@ public final class ShuffleReader implements Frames {
       bytes += BucketSize.expand(status.bucketSizes()[reducer]);
       oneJvm &= status.server().node().equals(storage.address().node());
     }
-    Flow<Pair<Object, Object>> pairs = workspace.input(new Pairs(this, workspace.codec()));
-    if (byHash && !oneJvm) {
-      int reducers = statuses.get(0).bucketSizes().length;
-      pairs =
-          pairs.through(next -> Specializer.create(HashCheckStep.class, next, reducer, reducers));
-    }
-    return new PairInput(pairs, bytes);
+    Consumer<Object> check = byHash && !oneJvm ? this::requireOwn : key -> {};
+    return PairInput.decoded(
+        new Pairs(this, workspace.codec(), check, workspace.costs()), bytes, workspace);
   }
 
   @Override
@@ -95,6 +90,19 @@ public final class ShuffleReader implements Frames {
     workspace.costs().shuffleBytesRead += into.length();
     workspace.costs().bytesRead += into.length();
     return true;
+  }
+
+  /** Finds a key that another JVM sent to this reducer, but that this JVM would send elsewhere. */
+  private void requireOwn(Object key) {
+    int reducers = statuses.get(0).bucketSizes().length;
+    if (!(key instanceof String) && Keys.partition(Keys.hash(key), reducers) != reducer) {
+      throw new CodecException(
+          "The hashCode of the key "
+              + key.getClass().getName()
+              + " differs between JVMs, as it does when it includes an enum's or an array's. Make"
+              + " the key a record, or hash the enum's name.",
+          null);
+    }
   }
 
   private boolean readCurrent(Frame into) {

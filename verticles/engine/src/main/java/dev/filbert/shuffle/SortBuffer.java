@@ -19,6 +19,8 @@ final class SortBuffer {
   /** A prefix, an offset and their copies during the sort, in arrays that may have just doubled. */
   private static final int BYTES_PER_PAIR = 48;
 
+  private static final int PREFETCHED_PAIRS = 64;
+
   private final Codec codec;
   private final SortOrder order;
   private final List<Decoder> frames = new ArrayList<>();
@@ -111,6 +113,9 @@ final class SortBuffer {
     private final long[] offsets;
     private int next;
 
+    @SuppressWarnings("UnusedVariable") // Storing what was prefetched keeps the loads alive.
+    private int prefetched;
+
     Reader(Decoder[] frames, long[] offsets) {
       this.frames = frames;
       this.offsets = offsets;
@@ -126,10 +131,22 @@ final class SortBuffer {
       if (!hasNext()) {
         throw new NoSuchElementException();
       }
+      if (next % PREFETCHED_PAIRS == 0) {
+        prefetch();
+      }
       long offset = offsets[next++];
       Decoder frame = frames[(int) (offset >>> 32)];
       frame.seek((int) offset);
       return new Pair<>(frame.read(), frame.read());
+    }
+
+    /** Sorted pairs lie anywhere, so their cache misses are taken many at a time. */
+    private void prefetch() {
+      int sum = 0;
+      for (int i = next; i < Math.min(offsets.length, next + PREFETCHED_PAIRS); i++) {
+        sum += frames[(int) (offsets[i] >>> 32)].prefetch((int) offsets[i]);
+      }
+      prefetched = sum;
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.filbert.shuffle;
 
+import dev.filbert.serial.Codec;
 import dev.filbert.serial.Sequence;
 import java.util.AbstractList;
 import java.util.Arrays;
@@ -14,19 +15,80 @@ final class ValueChains {
   static final int BYTES_PER_VALUE = 24;
 
   private final Column values = new Column();
-  private int[] next = new int[16];
+
+  /** While each key has one value, which then has the key's number, no chain is needed. */
+  private boolean chained;
+
+  private int[] next = {};
 
   /** For each key: its first value plus 1, its last value, and how many it has. */
-  private int[] ends = new int[48];
+  private int[] ends = {};
 
-  void add(int key, Object value) {
-    int index = values.size();
-    values.add(value);
+  /** Adds a batch of values, each to the key that has its id. Returns the heap that they take. */
+  long addAll(int[] ids, Column batch, Codec codec) {
+    long bytes = (long) BYTES_PER_VALUE * batch.size();
+    for (int i = 0; i < batch.size(); i++) {
+      int index = values.size();
+      values.addFrom(batch, i);
+      bytes += values.footprintAt(index, codec);
+      if (!chained && ids[i] != index) {
+        chained = true;
+        for (int earlier = 0; earlier < index; earlier++) {
+          link(earlier, earlier);
+        }
+      }
+      if (chained) {
+        link(ids[i], index);
+      }
+    }
+    return bytes;
+  }
+
+  Column values() {
+    return values;
+  }
+
+  int count(int key) {
+    if (!chained) {
+      return key < values.size() ? 1 : 0;
+    }
+    return key * 3 < ends.length ? ends[key * 3 + 2] : 0;
+  }
+
+  int first(int key) {
+    if (!chained) {
+      return key < values.size() ? key : END;
+    }
+    return key * 3 < ends.length ? ends[key * 3] - 1 : END;
+  }
+
+  int next(int index) {
+    return chained ? next[index] : END;
+  }
+
+  /** A key's values in a list of their own, so that keeping it does not keep the table. */
+  List<Object> group(int key) {
+    int index = first(key);
+    if (values.holdsLongs()) {
+      long[] longs = new long[count(key)];
+      for (int i = 0; i < longs.length; i++, index = next(index)) {
+        longs[i] = values.longAt(index);
+      }
+      return new LongGroup(longs);
+    }
+    Object[] objects = new Object[count(key)];
+    for (int i = 0; i < objects.length; i++, index = next(index)) {
+      objects[i] = values.get(index);
+    }
+    return Arrays.asList(objects);
+  }
+
+  private void link(int key, int index) {
     if (index == next.length) {
-      next = Arrays.copyOf(next, index * 2);
+      next = Arrays.copyOf(next, index * 2 + 16);
     }
     if (key * 3 >= ends.length) {
-      ends = Arrays.copyOf(ends, key * 6);
+      ends = Arrays.copyOf(ends, key * 6 + 48);
     }
     next[index] = END;
     if (ends[key * 3 + 2]++ == 0) {
@@ -35,47 +97,6 @@ final class ValueChains {
       next[ends[key * 3 + 1]] = index;
     }
     ends[key * 3 + 1] = index;
-  }
-
-  int size() {
-    return values.size();
-  }
-
-  boolean holdsObjects() {
-    return values.holdsObjects();
-  }
-
-  int count(int key) {
-    return key * 3 < ends.length ? ends[key * 3 + 2] : 0;
-  }
-
-  int first(int key) {
-    return key * 3 < ends.length ? ends[key * 3] - 1 : END;
-  }
-
-  int next(int index) {
-    return next[index];
-  }
-
-  Object value(int index) {
-    return values.get(index);
-  }
-
-  /** A key's values in a list of their own, so that keeping it does not keep the table. */
-  List<Object> group(int key) {
-    int index = first(key);
-    if (values.holdsLongs()) {
-      long[] longs = new long[count(key)];
-      for (int i = 0; i < longs.length; i++, index = next[index]) {
-        longs[i] = values.longAt(index);
-      }
-      return new LongGroup(longs);
-    }
-    Object[] objects = new Object[count(key)];
-    for (int i = 0; i < objects.length; i++, index = next[index]) {
-      objects[i] = values.get(index);
-    }
-    return Arrays.asList(objects);
   }
 
   private static final class LongGroup extends AbstractList<Object>

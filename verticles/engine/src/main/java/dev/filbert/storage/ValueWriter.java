@@ -44,15 +44,20 @@ public final class ValueWriter {
 
   public void write(@Nullable Object value) {
     encoder.write(value);
+    endRecord();
+  }
+
+  /**
+   * For a record of several values, which stay in one frame. Follow them with {@link #endRecord}.
+   */
+  public Encoder encoder() {
+    return encoder;
+  }
+
+  public void endRecord() {
     if (encoder.size() >= frameSize) {
       flush();
     }
-  }
-
-  /** Writes two values that stay in one frame. */
-  public void write(@Nullable Object key, @Nullable Object value) {
-    encoder.write(key);
-    write(value);
   }
 
   public void flush() {

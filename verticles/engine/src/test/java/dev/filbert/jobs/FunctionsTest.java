@@ -171,6 +171,30 @@ class FunctionsTest {
   }
 
   @Test
+  void aFunctionMayReuseTheBufferThatItEmits() {
+    long[] buffer = {0};
+    PairDataset<long[], long[]> pairs =
+        local
+            .run()
+            .range(0, 6, 1)
+            .mapToPair(
+                x -> {
+                  buffer[0] = x % 3;
+                  return Pair.of(buffer, buffer);
+                });
+
+    assertThat(
+            pairs
+                .reduceByKey((a, b) -> new long[] {a[0] + b[0]})
+                .map(pair -> pair.key()[0] + ":" + pair.value()[0])
+                .collect()
+                .await())
+        .containsExactly("0:0", "1:2", "2:4");
+    assertThat(pairs.sortByKey(1).map(pair -> pair.value()[0]).collect().await())
+        .containsExactly(0L, 0L, 1L, 1L, 2L, 2L);
+  }
+
+  @Test
   void operatorsThatNeedAJobOfTheirOwnWaitForTheActionAndBlockNoLoop() {
     var probe = new Probe();
     CompletableFuture<Dataset<Long>> built = new CompletableFuture<>();

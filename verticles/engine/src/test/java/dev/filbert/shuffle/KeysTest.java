@@ -2,10 +2,15 @@ package dev.filbert.shuffle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.filbert.serial.Codec;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
@@ -62,13 +67,47 @@ class KeysTest {
       colliding =
           colliding.stream().flatMap(start -> Stream.of(start + "Aa", start + "BB")).toList();
     }
-    var index = new KeyIndex();
+    Column batch = columnOf(colliding);
+    var index = new KeyIndex(Codec.ENGINE);
 
     // With one hash for all, these 131,072 keys would take billions of comparisons.
-    colliding.forEach(key -> index.add(key, index.find(key)));
+    assertThat(index.addAll(batch, false)).isEqualTo(IntStream.range(0, 1 << 17).toArray());
+    assertThat(index.findAll(batch)).isEqualTo(IntStream.range(0, 1 << 17).toArray());
+  }
 
-    assertThat(colliding.stream().map(index::find).toList())
-        .isEqualTo(IntStream.range(0, 1 << 17).boxed().toList());
+  @Property(seed = "1", tries = 100)
+  void keysOfEveryKindAreNumberedInTheOrderThatTheyFirstCome(@ForAll long seed) {
+    var random = new Random(seed);
+    List<IntFunction<Object>> kinds =
+        List.of(
+            n -> (long) n,
+            n -> (double) n,
+            n -> n == 0 ? null : n,
+            n -> "\0".repeat(n % 18) + (char) (n / 18),
+            n -> "x".repeat(n % 20),
+            n -> (char) (n * 13) + "x".repeat(n % 17));
+    var index = new KeyIndex(Codec.ENGINE);
+    Map<Object, Integer> expected = new HashMap<>();
+    for (int round = 0; round < 20; round++) {
+      int kind = random.nextInt(kinds.size() + 1);
+      List<Object> keys = new ArrayList<>();
+      random
+          .ints(random.nextInt(1, 200), 0, 500)
+          .forEach(n -> keys.add(kinds.get(kind < kinds.size() ? kind : n % kind).apply(n)));
+
+      assertThat(index.findAll(columnOf(keys)))
+          .startsWith(
+              keys.stream().mapToInt(key -> expected.getOrDefault(key, KeyIndex.ABSENT)).toArray());
+      keys.forEach(key -> expected.putIfAbsent(key, expected.size()));
+      assertThat(index.addAll(columnOf(keys), true))
+          .startsWith(keys.stream().mapToInt(expected::get).toArray());
+    }
+  }
+
+  private static Column columnOf(List<?> values) {
+    var column = new Column();
+    values.forEach(column::add);
+    return column;
   }
 
   @Property(seed = "1", tries = 200)

@@ -48,6 +48,11 @@ public final class Datasets {
     }
   }
 
+  /** Thousands of small slices must not add up to a plan that holds up an event loop. */
+  private static final int MAX_INLINE_TOTAL = 8 << 20;
+
+  private static final int MIN_STORED_SIZE = 256;
+
   final JobRunner runner;
   private final AtomicInteger nodes = new AtomicInteger();
   private final AtomicBoolean warnedOfLargeFunction = new AtomicBoolean();
@@ -187,7 +192,9 @@ public final class Datasets {
   /** Each list of frames as a blob. Those that are stored last as long as the node. */
   private Future<List<Blob>> upload(Node node, List<List<byte[]>> contents) {
     List<Blob> inline = contents.stream().<Blob>map(Blob.Inline::new).toList();
-    if (inline.stream().allMatch(blob -> blob.size() < STORED_SIZE)) {
+    int limit =
+        Math.max(MIN_STORED_SIZE, Math.min(STORED_SIZE, MAX_INLINE_TOTAL / contents.size()));
+    if (inline.stream().allMatch(blob -> blob.size() < limit)) {
       return Future.succeededFuture(inline);
     }
     Storage storage = runner.storage();
@@ -197,7 +204,7 @@ public final class Datasets {
           for (List<byte[]> frames : contents) {
             var id = new BlockId(runner.id(), "node-" + node.id + "-" + blobs.size());
             node.cleanup.add(() -> storage.store().remove(id));
-            try (var writer = new BlobWriter(storage, STORED_SIZE)) {
+            try (var writer = new BlobWriter(storage, limit)) {
               frames.forEach(frame -> writer.accept(frame, frame.length));
               blobs.add(writer.finish(() -> id, true));
             }

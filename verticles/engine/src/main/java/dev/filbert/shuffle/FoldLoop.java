@@ -1,0 +1,54 @@
+package dev.filbert.shuffle;
+
+import dev.filbert.flow.Workspace;
+import dev.filbert.function.Combiner;
+import dev.filbert.function.Mapper;
+
+/** The hot loop of a {@link CombineTable}, specialised for each function. */
+final class FoldLoop implements CombineTable.Fold {
+  private final Combiner<Object, Object, Object> add;
+  private final Mapper<Object, Object> create;
+  private final Workspace workspace;
+  private final boolean shared;
+
+  FoldLoop(
+      Combiner<Object, Object, Object> add,
+      Mapper<Object, Object> create,
+      Workspace workspace,
+      boolean shared) {
+    this.add = add;
+    this.create = create;
+    this.workspace = workspace;
+    this.shared = shared;
+  }
+
+  @Override
+  public void into(Column aggregates, int[] ids, Column values) throws Exception {
+    for (int i = 0; i < values.size(); i++) {
+      workspace.checkNotKilled();
+      int id = ids[i];
+      // A call for each kind, so that the JIT can do without the boxes.
+      if (id == aggregates.size()) {
+        aggregates.add(start(values, i));
+      } else if (aggregates.holdsLongs() && values.holdsLongs()) {
+        aggregates.set(id, add.apply(aggregates.longAt(id), values.longAt(i)));
+      } else if (aggregates.holdsDoubles() && values.holdsDoubles()) {
+        aggregates.set(id, add.apply(aggregates.doubleAt(id), values.doubleAt(i)));
+      } else {
+        aggregates.set(id, add.apply(aggregates.get(id), values.get(i)));
+      }
+    }
+  }
+
+  @Override
+  public void startEach(Column values) throws Exception {
+    for (int i = 0; i < values.size(); i++) {
+      values.set(i, start(values, i));
+    }
+  }
+
+  private Object start(Column values, int i) throws Exception {
+    Object value = values.get(i);
+    return create.apply(shared && values.holdsObjects() ? workspace.codec().detach(value) : value);
+  }
+}

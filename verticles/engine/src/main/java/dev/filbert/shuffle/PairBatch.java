@@ -1,0 +1,22 @@
+package dev.filbert.shuffle;
+
+/**
+ * Pairs on their way into a table, as two columns. Working on many at once lets the processor wait
+ * for their cache misses together, which is most of what a large table costs.
+ */
+record PairBatch(Column keys, Column values) {
+  static final int MAX_SIZE = 256;
+
+  PairBatch() {
+    this(new Column(), new Column());
+  }
+
+  int size() {
+    return keys.size();
+  }
+
+  void clear() {
+    keys.clear();
+    values.clear();
+  }
+}
