@@ -8,9 +8,11 @@ const RETRY_MILLIS = 1000;
 
 export const signIn = (token) => post('session', { token });
 
-export async function signOut() {
-  await send('DELETE', 'session');
-  connection.dispatchEvent(new Event('unauthorized'));
+export function signOut() {
+  send('DELETE', 'session').then(
+    () => connection.dispatchEvent(new Event('unauthorized')),
+    () => {}, // The session goes on, and the notice of a lost connection says why.
+  );
 }
 
 /** Gives the session, with a signal that aborts at its end. Calls `ask` while there is none. */

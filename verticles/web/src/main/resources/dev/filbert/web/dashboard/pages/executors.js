@@ -3,20 +3,20 @@ import { h } from '../view/dom.js';
 import { bytes, count, duration, moment } from '../view/format.js';
 import { badge, empty, heading, meter, notice, panel, table, trouble } from '../view/widgets.js';
 
-const identity = ({ id, host }) => [h('code.name', id), h('span.clipped.muted', host)];
+const identity = ({ id, host }) => [h('code.name', id), h('div.muted', host)];
 
 const usage = (label, used, most, format) =>
   h('span.gauge', meter(used, most, label, 'running'), `${format(used)} / ${format(most)}`);
 
 const LIVE = [
   ['Executor', identity, 'wide'],
-  ['State', state],
+  ['State', state, 'extra'],
   ['Cores busy', (e) => usage('Cores busy', Math.min(e.running, e.cores), e.cores, count)],
   ['Heap', ({ metrics: m }) => usage('Heap', m.heapUsed, m.heapMax, bytes)],
-  ['Storage', ({ metrics: m }) => usage('Storage', m.storageUsed, m.storageMax, bytes)],
+  ['Storage', ({ metrics: m }) => usage('Storage', m.storageUsed, m.storageMax, bytes), 'extra'],
   ['Cached', ({ metrics }) => bytes(metrics.cacheBytes), 'number'],
-  ['On disk', ({ metrics }) => bytes(metrics.diskBytes), 'number'],
-  ['GC time', ({ metrics }) => duration(metrics.gcMillis), 'number'],
+  ['On disk', ({ metrics }) => bytes(metrics.diskBytes), 'number extra'],
+  ['GC time', ({ metrics }) => duration(metrics.gcMillis), 'number extra'],
 ];
 
 const LOST = [

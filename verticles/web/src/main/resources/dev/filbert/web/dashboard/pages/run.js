@@ -45,7 +45,7 @@ export function runPage({ draw, signal }, id) {
       jobs.graph(live),
       h(
         'div.side-by-side',
-        hotspots.view(live.stages),
+        hotspots.view(live),
         run.state === 'succeeded' && run.program && result.view(),
       ),
       jobs.list(live),

@@ -37,19 +37,21 @@ export function stagePage({ draw, signal }, runId, stageId) {
   const list = new AttemptList(runId, attempts, timeline, redraw);
   let run;
   let stage;
+  let attemptsAsOf;
   let problem;
 
   async function load() {
     // The run is read first: if it had ended by then, what follows is final.
     run = await get(runPath(runId));
-    const latest = await get(path);
-    const moved = ['state', 'submissions'].some((field) => latest[field] !== stage?.[field]);
-    if (moved || latest.state === 'running' || attempts.running.length > 0) {
+    stage = await get(path);
+    const moved = ['state', 'submissions'].some((field) => stage[field] !== attemptsAsOf?.[field]);
+    if (!attemptsAsOf) redraw();
+    if (moved || stage.state === 'running' || attempts.running.length > 0) {
       await attempts.load(path, signal);
-      attempts.settle(stragglerMillis(latest));
+      attempts.settle(stragglerMillis(stage));
+      attemptsAsOf = stage;
       timeline.refresh();
     }
-    stage = latest;
     return hasEnded(run);
   }
 
@@ -80,9 +82,15 @@ export function stagePage({ draw, signal }, runId, stageId) {
       trouble(problem),
       stage.failure && notice('failed', h('strong', 'Stopped: '), stage.failure),
       diagnosis(stage, attempts),
-      attempts.size > 0 ? [timelinePanel(timeline, attempts), list.view()] : none(word, attempts),
+      attemptPanels(word),
       stage.measured > 0 && quantiles(stage),
     );
+  }
+
+  function attemptPanels(state) {
+    if (!attemptsAsOf) return h('section.panel', empty('Reading attempts…'));
+    if (attempts.size === 0) return none(state, attempts);
+    return [timelinePanel(timeline, attempts), list.view()];
   }
 
   poll(signal, load, (latest) => {

@@ -24,9 +24,7 @@ export function failure({ run, jobs, stages }) {
 
 /** A program may outlive a failed job, so the job must have the run's own error. */
 function failedStage(error, jobs, stages) {
-  const job = jobs.findLast(
-    (each) => each.state === 'failed' && each.error?.class === error.class,
-  );
+  const job = jobs.findLast((each) => each.state === 'failed' && each.error?.class === error.class);
   const stopped = job?.stages.map((id) => stages.get(id)).filter((s) => s?.state === 'stopped');
   return stopped?.find((stage) => stage.failed > 0);
 }

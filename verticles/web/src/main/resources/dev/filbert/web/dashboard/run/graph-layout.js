@@ -43,7 +43,10 @@ export function layOut(stages) {
     width: columns.size * (NODE.width + GAP.x) - GAP.x,
     height: all.reduce((most, slot) => Math.max(most, slot.middle + heightOf(slot) / 2), 0),
     nodes: new Map(
-      stages.map(({ id }) => [id, { x: slots.get(id).x, y: slots.get(id).middle - NODE.height / 2 }]),
+      stages.map(({ id }) => [
+        id,
+        { x: slots.get(id).x, y: slots.get(id).middle - NODE.height / 2 },
+      ]),
     ),
     edges: routes.map((route) => ({ from: route[0].id, to: route.at(-1).id, path: path(route) })),
   };

@@ -10,6 +10,7 @@ import { duration, percent, plural, sum } from '../view/format.js';
 import { callSite, meter, panel } from '../view/widgets.js';
 
 const SHOWN = 4;
+const LONG_PAUSE_MILLIS = 1000;
 
 /** Mending a call site with less of the time than this would not be noticed. */
 const WORTH_DIAGNOSING = 0.1;
@@ -32,7 +33,7 @@ export class Hotspots {
     this.#hurry = poll(signal, load, () => changed && redraw());
   }
 
-  view(stages) {
+  view({ run, jobs, stages }) {
     const started = [...stages.values()].filter((stage) => stage.started);
     if (started.length === 0) return null;
     if (this.#top.length === 0) this.#hurry();
@@ -45,11 +46,13 @@ export class Hotspots {
       }))
       .sort((a, b) => b.millis - a.millis)
       .slice(0, SHOWN);
+    const pause = betweenJobs(run, jobs);
     const aside = h('span.muted', `of ${duration(total)} in ${plural(started.length, 'stage')}`);
     return panel(
       { id: 'hotspots', title: 'Where the time went', aside },
       h(
         'ol.hotspots',
+        pause && h('li', findingList([pause])),
         this.#top.map((spot) => this.#row(spot, total)),
       ),
     );
@@ -87,4 +90,22 @@ export class Hotspots {
     this.#details = details;
     return changed;
   }
+}
+
+/** No stage shows the time that a program spends in its own code. */
+export function betweenJobs(run, jobs) {
+  if (!run.program || jobs.length < run.jobCount) return null;
+  let idle = 0;
+  let busyUntil = run.started;
+  for (const job of jobs) {
+    idle += Math.max(0, job.started - busyUntil);
+    busyUntil = Math.max(busyUntil, job.ended ?? Infinity);
+  }
+  idle += Math.max(0, run.started + elapsed(run) - busyUntil);
+  if (idle < Math.max(LONG_PAUSE_MILLIS, elapsed(run) / 3)) return null;
+  return {
+    kind: 'Between jobs',
+    fact: `For ${duration(idle)} of the run’s ${duration(elapsed(run))}, no job was running.`,
+    advice: 'That time went to the program’s own code, on one thread.',
+  };
 }

@@ -36,7 +36,8 @@ export class Result {
   }
 
   #show(content, found) {
-    const aside = found && h('a', { href: apiUrl(this.#path), download: 'result.json' }, 'Download');
+    const aside =
+      found && h('a', { href: apiUrl(this.#path), download: 'result.json' }, 'Download');
     this.#view = panel({ id: 'result', title: 'Result', aside }, content);
   }
 }

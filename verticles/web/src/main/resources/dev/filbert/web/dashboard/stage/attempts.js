@@ -50,7 +50,7 @@ function bestLane(ends, start) {
 /** The index of a lane's first attempt that ends after `time`. */
 export function firstEndingAfter(lane, time) {
   let low = 0;
-  for (let high = lane.length; low < high; ) {
+  for (let high = lane.length; low < high;) {
     const middle = (low + high) >>> 1;
     if (lane[middle].end > time) high = middle;
     else low = middle + 1;

@@ -87,7 +87,10 @@ function straggler(stage) {
     fact:
       `Partition ${partition} took ${nanos(metrics.runNanos)} on ${executor}, ` +
       `against a median of ${nanos(stage.metrics.runNanos.median)}.`,
-    advice: 'Its size does not explain that: look for costly records, or a slow machine.',
+    advice:
+      metrics.recordsRead > 2 * stage.metrics.recordsRead.median
+        ? 'It also has more records than most: spread the data more evenly.'
+        : 'Its size does not explain that: look for costly records, or a slow machine.',
   };
 }
 

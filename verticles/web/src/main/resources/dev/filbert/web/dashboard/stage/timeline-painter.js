@@ -7,7 +7,7 @@ const LABEL_HEIGHT = 22;
 const BAND_GAP = 8;
 const LANES_HEIGHT = 320;
 const MIN_NOTABLE_WIDTH = 4;
-const MAX_SUCCESSIONS = 200;
+const MAX_SUCCESSIONS = 12;
 const TICK_PIXELS = 110;
 const TICK_MILLIS = [1, 2, 5, 10, 20, 50, 100, 200, 500].concat(
   [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600].map((seconds) => seconds * 1000),
@@ -112,6 +112,7 @@ export class Painter {
       this.#pen.fillRect(x, 4, 1, height);
       this.#pen.fillStyle = this.#colours.muted;
       const label = step < 30_000 && time >= 1000 ? `${time / 1000} s` : duration(time);
+      if (x + 4 + this.#pen.measureText(label).width > this.#width) return;
       this.#pen.fillText(label, x + 4, AXIS_HEIGHT / 2);
     }
   }
@@ -134,11 +135,12 @@ export class Painter {
   /** Draws an attempt, then skips all that end within the pixels just covered. */
   #lane(lane) {
     this.#pen.fillStyle = this.#colours.succeeded;
-    for (let index = firstEndingAfter(lane, this.#from - 1); index < lane.length; ) {
+    for (let index = firstEndingAfter(lane, this.#from - 1); index < lane.length;) {
       const attempt = lane[index];
       if (this.#x(attempt.start) > this.#width) return;
       const { x, y, width, height } = this.#box(attempt, 1);
-      if (this.#x(attempt.end) >= 0) this.#pen.fillRect(Math.round(x), y, Math.round(width), height);
+      if (this.#x(attempt.end) >= 0)
+        this.#pen.fillRect(Math.round(x), y, Math.round(width), height);
       const covered = this.timeAt(Math.round(x) + Math.round(width));
       index = Math.max(index + 1, firstEndingAfter(lane, covered));
     }

@@ -50,7 +50,7 @@ export class Timeline {
       this.#frame = null;
       if (!this.element.isConnected) return;
       if (this.#chosen?.state === 'running') {
-        this.#chosen = this.#attempts.running.find(({ id }) => id === this.#chosen.id);
+        this.#chosen = this.#attempts.notable.findLast(({ id }) => id === this.#chosen.id);
       }
       this.#painter.paint(this.#range(), this.#chosen);
       this.#drawControls();
@@ -182,7 +182,10 @@ export class Timeline {
       h('b', `Partition ${attempt.partition}`),
       h('div', [attempt.state, duration(attempt.millis), ...remarks(attempt)].join(' · ')),
       attempt.state === 'succeeded' &&
-        h('div.muted', `${plural(attempt.recordsRead, 'record')}, ${bytes(attempt.bytesRead)} read`),
+        h(
+          'div.muted',
+          `${plural(attempt.recordsRead, 'record')}, ${bytes(attempt.bytesRead)} read`,
+        ),
       attempt.reason && h('div.muted', attempt.reason.slice(0, 300)),
     );
   }

@@ -30,7 +30,7 @@ export function duration(millis) {
 
 export function bytes(number) {
   let unit = 0;
-  for (; number >= 999.5 && unit < BYTE_UNITS.length - 1; unit++) number /= 1024;
+  for (; number >= 1024 && unit < BYTE_UNITS.length - 1; unit++) number /= 1024;
   return `${THREE_DIGITS.format(number)} ${BYTE_UNITS[unit]}`;
 }
 
