@@ -2,7 +2,7 @@
 import { apiUrl, get, runPath } from '../client/api.js';
 import { poll } from '../client/poll.js';
 import { h } from '../view/dom.js';
-import { count } from '../view/format.js';
+import { count, plural } from '../view/format.js';
 import { panel, table } from '../view/widgets.js';
 
 const MAX_ROWS = 200;
@@ -18,12 +18,18 @@ export class Result {
   constructor(run, signal, redraw) {
     this.#path = `${runPath(run)}/result`;
     const load = async () => {
-      this.#show(body((await get(this.#path, keepDigits)).result ?? null), true);
+      const { result = null } = await get(this.#path, keepDigits);
+      const aside = h(
+        'span.pager',
+        Array.isArray(result) && h('span.muted', plural(result.length, 'row')),
+        h('a', { href: apiUrl(this.#path), download: 'result.json' }, 'Download'),
+      );
+      this.#show(body(result), aside);
       return true;
     };
     this.#start = () =>
       poll(signal, load, (problem) => {
-        if (problem) this.#show(h('p.padded.muted', problem.message), false);
+        if (problem) this.#show(h('p.padded.muted', problem.message));
         redraw();
       });
   }
@@ -35,9 +41,7 @@ export class Result {
     return this.#view;
   }
 
-  #show(content, found) {
-    const aside =
-      found && h('a', { href: apiUrl(this.#path), download: 'result.json' }, 'Download');
+  #show(content, aside) {
     this.#view = panel({ id: 'result', title: 'Result', aside }, content);
   }
 }
