@@ -100,7 +100,7 @@ final class Audience {
       return; // Until its socket has drained.
     }
     if (watcher.page().last()) {
-      watcher.socket.close(NORMAL);
+      watcher.close(NORMAL, null);
     } else if (watcher.page().more()) {
       behind.add(watcher);
     } else {
@@ -157,8 +157,7 @@ final class Audience {
         timer -> {
           for (Watcher watcher : watchers) {
             if (refusal.status() < 500 || ++watcher.failures > MAX_FAILURES) {
-              watcher.socket.close(
-                  TRY_AGAIN, "The run cannot be read: status " + refusal.status() + ".");
+              watcher.close(TRY_AGAIN, "The run cannot be read: status " + refusal.status() + ".");
             } else if (!watcher.socket.isClosed()) {
               ask(watcher);
             }

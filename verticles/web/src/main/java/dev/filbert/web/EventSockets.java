@@ -65,7 +65,7 @@ final class EventSockets {
     Watcher watcher =
         new Watcher(socket, requireNonNull(query.name("id")), query.flag("tasks", false));
     open.incrementAndGet();
-    socket.exceptionHandler(broken -> socket.close());
+    socket.exceptionHandler(broken -> {}); // A client that vanishes is no news; the close follows.
     socket.closeHandler(
         closed -> {
           open.decrementAndGet();

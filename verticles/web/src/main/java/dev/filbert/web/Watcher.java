@@ -1,10 +1,12 @@
 package dev.filbert.web;
 
+import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.ServerWebSocket;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One WebSocket. It holds a cursor and at most one page, which it shares with other watchers, so a
@@ -31,6 +33,7 @@ final class Watcher {
   private final boolean tasks;
   private Messages page = new Messages(List.of(), 0, false, false);
   private int written;
+  private Future<Void> sent = Future.succeededFuture();
   private long lastWrite = System.nanoTime();
 
   /** How many requests for its next page have failed in a row. */
@@ -60,11 +63,16 @@ final class Watcher {
     return written == page.texts.size();
   }
 
+  /** Closes once everything has left, so that no closing timeout cuts off a slow reader. */
+  void close(short status, @Nullable String reason) {
+    sent.onSuccess(flushed -> socket.close(status, reason));
+  }
+
   /** Writes as much of the page as the socket takes, and tells how many messages that was. */
   int write() {
     int before = written;
     while (!hasFinishedPage() && !socket.writeQueueFull()) {
-      socket.writeTextMessage(page.texts.get(written++));
+      sent = socket.writeTextMessage(page.texts.get(written++));
     }
     long now = System.nanoTime();
     if (written > before) {

@@ -105,7 +105,11 @@ public final class WebBenchmark {
   /** Requests go out at a fixed rate, so that a slow answer does not hide those behind it. */
   private void latency(JsonObject job, int rounds) {
     Queue<Future<Double>> millis = new ConcurrentLinkedQueue<>();
-    for (int round = 0; round < rounds; round++) {
+    for (int round = -1; round < rounds; round++) {
+      if (round == 0) {
+        Future.all(List.copyOf(millis)).await();
+        millis.clear(); // That was the warm-up.
+      }
       String run = submit("work", job);
       submit("go", new JsonObject());
       long timer =
@@ -127,9 +131,7 @@ public final class WebBenchmark {
         quantile(times, 0.5), quantile(times, 0.99), quantile(times, 1), times.size());
   }
 
-  /**
-   * Task events fill the buffers of those who never read; four times the events must cost no more.
-   */
+  /** Task events fill the buffers of those who never read. The ended runs are in both figures. */
   private void memory(int clients) {
     for (int tasks : List.of(TINY_TASKS, 4 * TINY_TASKS)) {
       String run = submit("work", JsonObject.of("tasks", tasks, "steps", 0));
