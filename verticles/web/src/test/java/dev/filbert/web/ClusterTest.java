@@ -9,8 +9,6 @@ import io.vertx.core.Future;
 import io.vertx.core.eventbus.DeliveryOptions;
 import io.vertx.core.eventbus.ReplyException;
 import io.vertx.core.json.JsonObject;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -49,9 +47,7 @@ class ClusterTest {
     first = kind.start(0, folder, Programs.Count.class);
     third = kind.fork(first.port(), folder);
     second = kind.start(first.port(), folder, Programs.Count.class);
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      httpPort = free.getLocalPort();
-    }
+    httpPort = RawHttp.freePort();
     DeploymentOptions web = new DeploymentOptions().setConfig(JsonObject.of("web.port", httpPort));
     (kind == Members.BY_NAME
             ? second.vertx().deployVerticle("dev.filbert.web.WebVerticle", web)

@@ -5,12 +5,20 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 
 /** Requests to a test's own server that the JDK's client would not send as they are. */
 final class RawHttp {
   private RawHttp() {}
+
+  /** For a verticle that is deployed by name, and so cannot be asked which port it chose. */
+  static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
 
   /** Sends the lines of a request's head, and returns the response's status. */
   static int status(int port, String... lines) {
