@@ -110,9 +110,8 @@ final class Job<V> implements JobRunner.RunningJob {
               .map(index -> spec.partitions()[index])
               .toArray();
     }
-    if (missing.length > 0) {
-      run.send(new FromSubmitter.SubmitJob(id, stage.id(), missing, allowedOfSubmitted()));
-    }
+    // Also with nothing missing: a new scheduler waits to hear of every job of a resumed run.
+    run.send(new FromSubmitter.SubmitJob(id, stage.id(), missing, allowedOfSubmitted()));
   }
 
   void succeedIfComplete() {
