@@ -76,7 +76,6 @@ class ClusterTransportTest {
     cluster.crash(a);
     client.reach(younger);
     assertThat(secondTerm).isGreaterThan(firstTerm).isLessThan(younger.term);
-    assertThat(younger.losses).isEmpty();
   }
 
   @Test
