@@ -114,6 +114,22 @@ final class Column {
     }
   }
 
+  /** Loads the values at these indexes, where they exist, into the cache. Keep the result. */
+  long prefetch(int[] indexes, int count) {
+    long sum = 0;
+    int last = size - 1;
+    if (kind == OBJECTS) {
+      for (int i = 0; i < count; i++) {
+        sum += objects[Math.min(indexes[i], last)] instanceof String text ? text.length() : 0;
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        sum += bits[Math.min(indexes[i], last)];
+      }
+    }
+    return sum;
+  }
+
   /** Starts again, in the same arrays. */
   void clear() {
     if (kind == OBJECTS) {

@@ -46,6 +46,9 @@ final class CombineTable implements Downstream<PairBatch> {
   /** When {@link #repeats} reaches this, the aggregates, which may grow, are measured again. */
   private long nextMeasure = 1;
 
+  @SuppressWarnings("UnusedVariable") // Storing what was prefetched keeps the loads alive.
+  private long prefetched;
+
   private boolean overflowed;
   private boolean bypassing;
 
@@ -69,7 +72,7 @@ final class CombineTable implements Downstream<PairBatch> {
     keys = new KeyIndex(workspace.codec());
     fold =
         Specializer.create(
-            FoldLoop.class, aggregator.add(), aggregator.create(), workspace, shared);
+            FoldLoop.class, aggregator.add(), aggregator.create(), workspace, shared, reduction);
   }
 
   @Override
@@ -83,6 +86,9 @@ final class CombineTable implements Downstream<PairBatch> {
     }
     int before = keys.size();
     int[] ids = keys.addAll(batch.keys(), shared);
+    if (before > KeyIndex.PREFETCH_FROM) {
+      prefetched = values.prefetch(ids, batch.size());
+    }
     fold.into(values, ids, batch.values());
     repeats += batch.size() - (keys.size() - before);
     if (values.holdsObjects()) {

@@ -10,12 +10,15 @@ final class FoldLoop implements CombineTable.Fold {
   private final Mapper<Object, Object> create;
   private final Workspace workspace;
   private final boolean shared;
+  private final boolean reduction;
 
   FoldLoop(
       Combiner<Object, Object, Object> add,
       Mapper<Object, Object> create,
       Workspace workspace,
-      boolean shared) {
+      boolean shared,
+      boolean reduction) {
+    this.reduction = reduction;
     this.add = add;
     this.create = create;
     this.workspace = workspace;
@@ -28,7 +31,9 @@ final class FoldLoop implements CombineTable.Fold {
       workspace.checkNotKilled();
       int id = ids[i];
       // A call for each kind, so that the JIT can do without the boxes.
-      if (id == aggregates.size()) {
+      if (id == aggregates.size() && reduction && !values.holdsObjects()) {
+        aggregates.addFrom(values, i);
+      } else if (id == aggregates.size()) {
         aggregates.add(start(values, i));
       } else if (aggregates.holdsLongs() && values.holdsLongs()) {
         aggregates.set(id, add.apply(aggregates.longAt(id), values.longAt(i)));

@@ -18,7 +18,7 @@ final class KeyIndex {
   private static final int SUSPICIOUS_PROBE = 256;
 
   /** A smaller table stays in the processor's cache by itself. */
-  private static final int PREFETCH_FROM = 1 << 14;
+  static final int PREFETCH_FROM = 1 << 14;
 
   /** A Latin-1 string of up to this length fits into two words, with its length. */
   private static final int MAX_PACKED_LENGTH = 15;
@@ -111,18 +111,12 @@ final class KeyIndex {
       ids[i] = Math.max(0, (slots[hashes[i] & mask] & mask) - 1);
     }
     long sum = 0;
-    if (!keys.holdsObjects()) {
-      for (int i = 0; i < count; i++) {
-        sum += keys.longAt(ids[i]);
-      }
-    } else if (words[1] != 0 && packed.length >= 2 * keys.size()) {
+    if (words[1] != 0 && packed.length >= 2 * keys.size()) {
       for (int i = 0; i < count; i++) {
         sum += packed[2 * ids[i]];
       }
     } else {
-      for (int i = 0; i < count; i++) {
-        sum += keys.objectAt(ids[i]) instanceof String text ? text.length() : 0;
-      }
+      sum = keys.prefetch(ids, count);
     }
     prefetched = sum;
   }
