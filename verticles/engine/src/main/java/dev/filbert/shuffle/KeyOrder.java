@@ -33,15 +33,7 @@ public final class KeyOrder {
    */
   static long prefix(@Nullable Object key) {
     if (key instanceof String text) {
-      long prefix = 0;
-      int saturated = 0;
-      for (int i = 0; i < Long.BYTES; i++) {
-        int unit = i < text.length() ? Math.min(text.charAt(i), 0xFF) : 0;
-        // After a unit that did not fit, the following ones no longer decide the order.
-        saturated = unit == 0xFF ? unit : saturated;
-        prefix = (prefix << 8) | unit | saturated;
-      }
-      return prefix;
+      return prefix(text, 0);
     } else if (key instanceof Long || key instanceof Integer) {
       return ((Number) key).longValue() ^ Long.MIN_VALUE;
     } else if (key instanceof Double number) {
@@ -49,6 +41,19 @@ public final class KeyOrder {
       return bits ^ ((bits >> 63) | Long.MIN_VALUE);
     }
     return 0;
+  }
+
+  /** The prefix of a string, among strings that agree up to {@code start}. */
+  static long prefix(String text, int start) {
+    long prefix = 0;
+    int saturated = 0;
+    for (int i = start; i < start + Long.BYTES; i++) {
+      int unit = i < text.length() ? Math.min(text.charAt(i), 0xFF) : 0;
+      // After a unit that did not fit, the following ones no longer decide the order.
+      saturated = unit == 0xFF ? unit : saturated;
+      prefix = (prefix << 8) | unit | saturated;
+    }
+    return prefix;
   }
 
   /** Whether keys of this class that have one prefix are equal. */

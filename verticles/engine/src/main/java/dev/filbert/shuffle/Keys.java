@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
@@ -18,6 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,12 +38,17 @@ public final class Keys {
     OPTIONAL,
     /** A record with the implicit {@code equals}. */
     RECORD,
+    /** Such a record that can hold no array, so that its own {@code equals} goes by value. */
+    FLAT_RECORD,
     /** Anything else that overrides {@code hashCode}. */
     CUSTOM
   }
 
   private static final Set<Class<?>> SPECIFIED =
       Set.of(
+          String.class,
+          Long.class,
+          Double.class,
           Integer.class,
           Short.class,
           Byte.class,
@@ -141,7 +148,7 @@ public final class Keys {
           hash += hash(hash(entry.getKey(), seed) * 31 + hash(entry.getValue(), seed));
         }
       }
-      case RECORD -> {
+      case RECORD, FLAT_RECORD -> {
         Shape shape = Shape.of(key.getClass());
         for (int i = 0; i < shape.arity(); i++) {
           hash = hash * 31 + hash(shape.component(key, i), seed);
@@ -186,7 +193,7 @@ public final class Keys {
   }
 
   private static Kind kindOf(Class<?> type) {
-    if (SPECIFIED.contains(type) || type == String.class || type == Double.class) {
+    if (SPECIFIED.contains(type)) {
       return Kind.SPECIFIED;
     } else if (Enum.class.isAssignableFrom(type)) {
       return Kind.ENUM;
@@ -201,7 +208,11 @@ public final class Keys {
     } else if (type == Optional.class) {
       return Kind.OPTIONAL;
     } else if (Shape.of(type).isRecord() && hasImplicitEquals(type)) {
-      return Kind.RECORD;
+      return Stream.of(type.getRecordComponents())
+              .map(RecordComponent::getType)
+              .allMatch(Keys::isScalar)
+          ? Kind.FLAT_RECORD
+          : Kind.RECORD;
     } else if (method(type, "hashCode").getDeclaringClass() == Object.class) {
       throw new IllegalArgumentException(
           type.getName()
@@ -209,6 +220,10 @@ public final class Keys {
               + " it a record, or give it equals and hashCode.");
     }
     return Kind.CUSTOM;
+  }
+
+  private static boolean isScalar(Class<?> type) {
+    return type.isPrimitive() || type.isEnum() || SPECIFIED.contains(type);
   }
 
   /** Reflection cannot tell, but only the implicit one leaves this descriptor in the class file. */

@@ -21,6 +21,9 @@ final class SortBuffer {
 
   private static final int PREFETCHED_PAIRS = 64;
 
+  /** Strings that share this long a start, as paths and URLs do, get prefixes from behind it. */
+  private static final int MIN_SKIPPED_START = 4;
+
   private final Codec codec;
   private final SortOrder order;
   private final List<Decoder> frames = new ArrayList<>();
@@ -33,6 +36,9 @@ final class SortBuffer {
   private long bytes;
   private @Nullable Class<?> keyType;
   private boolean prefixesUsable;
+
+  /** What all string keys start with. */
+  private @Nullable String sharedStart;
 
   SortBuffer(Codec codec, SortOrder order) {
     this.codec = codec;
@@ -48,7 +54,7 @@ final class SortBuffer {
   void add(Frame frame) {
     Decoder decoder = new Decoder(codec).open(frame.bytes(), frame.length());
     long frameBits = (long) frames.size() << 32;
-    long direction = order.ascending() ? 0 : -1;
+
     frames.add(decoder);
     bytes += frame.bytes().length;
     while (decoder.hasNext()) {
@@ -59,9 +65,12 @@ final class SortBuffer {
       offsets[count] = frameBits | decoder.position();
       Object key = decoder.read();
       decoder.skip();
-      prefixes[count++] = KeyOrder.prefix(key) ^ direction;
+      prefixes[count++] = KeyOrder.prefix(key) ^ direction();
       // Keys with one prefix are decoded together to be compared.
       bytes += BYTES_PER_PAIR + Footprint.of(key, codec);
+      if (key instanceof String text) {
+        narrowSharedStart(text);
+      }
       Class<?> type = key == null ? Void.class : key.getClass();
       if (type != keyType) {
         prefixesUsable &= keyType == null;
@@ -74,6 +83,11 @@ final class SortBuffer {
   Iterator<Pair<Object, Object>> sorted() {
     if (!prefixesUsable) {
       Arrays.fill(prefixes, 0);
+    } else if (sharedStart != null && sharedStart.length() >= MIN_SKIPPED_START) {
+      for (int i = 0; i < count; i++) {
+        prefixes[i] =
+            KeyOrder.prefix((String) keyAt(offsets[i]), sharedStart.length()) ^ direction();
+      }
     }
     int[] ranking = RadixSort.sort(prefixes, count);
     long[] ranked = new long[count];
@@ -93,14 +107,30 @@ final class SortBuffer {
     return new Reader(frames.toArray(Decoder[]::new), ranked);
   }
 
+  /** Inverts a prefix for a falling order. */
+  private long direction() {
+    return order.ascending() ? 0 : -1;
+  }
+
+  private void narrowSharedStart(String key) {
+    String start = sharedStart == null ? key : sharedStart;
+    if (!key.startsWith(start)) {
+      start = start.substring(0, Arrays.mismatch(start.toCharArray(), key.toCharArray()));
+    }
+    sharedStart = start;
+  }
+
+  private Object keyAt(long offset) {
+    Decoder frame = frames.get((int) (offset >>> 32));
+    frame.seek((int) offset);
+    return frame.read();
+  }
+
   private void breakTie(long[] ranked, int start, int end) {
     record Tied(Object key, long offset) {}
     Tied[] tied = new Tied[end - start];
     for (int i = 0; i < tied.length; i++) {
-      long offset = ranked[start + i];
-      Decoder frame = frames.get((int) (offset >>> 32));
-      frame.seek((int) offset);
-      tied[i] = new Tied(frame.read(), offset);
+      tied[i] = new Tied(keyAt(ranked[start + i]), ranked[start + i]);
     }
     Arrays.sort(tied, (a, b) -> order.compare(a.key, b.key));
     for (int i = 0; i < tied.length; i++) {
