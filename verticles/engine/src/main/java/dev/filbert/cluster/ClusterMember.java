@@ -8,6 +8,7 @@ import dev.filbert.config.Settings;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.eventbus.EventBusOptions;
+import io.vertx.core.internal.VertxInternal;
 import io.vertx.spi.cluster.hazelcast.HazelcastClusterManager;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -72,6 +73,11 @@ public final class ClusterMember {
     ClusterSettings cluster = ClusterSettings.of(settings);
     HazelcastInstance hazelcast = new Joining(cluster, secret, Kind.GUEST).through(owner);
     return new ClusterMember(settings, cluster, secret, Kind.GUEST, hazelcast);
+  }
+
+  /** Whether Filbert clustered this Vert.x, whose bus therefore trusts only what is sealed. */
+  public static boolean clusters(Vertx vertx) {
+    return ((VertxInternal) vertx).clusterManager() instanceof Manager;
   }
 
   public Vertx vertx() {

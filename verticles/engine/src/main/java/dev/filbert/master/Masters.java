@@ -49,6 +49,14 @@ public final class Masters implements Launcher {
   private static Filbert start(Assembly assembly, @Nullable Vertx vertx, Settings settings)
       throws Exception {
     String master = settings.string("master").strip();
+    if (vertx != null
+        && vertx.isClustered()
+        && !master.equals("cluster")
+        && ClusterMember.clusters(vertx)) {
+      throw new IllegalArgumentException(
+          "This Vert.x belongs to another Filbert's cluster, whose public addresses a second master would take over or expose. Start '%s' without it."
+              .formatted(master));
+    }
     Optional<Settings> local = localSettings(master, settings);
     if (local.isPresent()) {
       return local(assembly, vertx, local.get());

@@ -63,6 +63,13 @@ class LocalClusterTest {
   }
 
   @Test
+  void aLocalMasterCannotOpenPublicAddressesOnAClustersOwnBus() {
+    assertThatThrownBy(() -> Filbert.start(filbert.vertx(), new FilbertOptions()).await())
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining("another Filbert's cluster");
+  }
+
+  @Test
   void aLargeResultPassesThroughTheBlockStoreAndLeavesItEmpty() {
     var root = (ch.qos.logback.classic.Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME);
     ListAppender<ILoggingEvent> log = new ListAppender<>();

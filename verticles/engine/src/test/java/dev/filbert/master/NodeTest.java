@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.filbert.Filbert;
 import dev.filbert.FilbertOptions;
 import dev.filbert.TaskContext;
+import dev.filbert.cluster.TestMembers;
 import dev.filbert.master.Node.Role;
 import io.vertx.core.Future;
 import io.vertx.core.json.JsonObject;
@@ -95,6 +96,9 @@ class NodeTest {
               .getJsonArray("runs")
               .getJsonObject(0)
               .getString("id");
+      // A run that is no program reaches the registry about a second after it opens.
+      var registry = TestMembers.hazelcastOf(first.vertx()).getMap("filbert.registry");
+      Waits.until("its record", () -> registry.containsKey("run/" + run));
     }
 
     assertThat(filbert.newRun("next").range(0, 10).count().await()).isEqualTo(10);
