@@ -44,8 +44,8 @@ final class Help {
       String note =
           parameter.getBoolean("required")
               ? " (required)"
-              : parameter.containsKey("default")
-                  ? " (the default is " + parameter.getValue("default") + ")"
+              : !defaultOf(parameter).isEmpty()
+                  ? " (the default is " + defaultOf(parameter) + ")"
                   : "";
       parameters.add(
           parameter.getString("name") + "=" + parameter.getString("type").toUpperCase(Locale.ROOT),
@@ -67,9 +67,16 @@ final class Help {
     var words = new StringJoiner(" ").add(program.getString("name"));
     for (JsonObject parameter : Documents.objects(program, "parameters")) {
       String type = parameter.getString("type").toUpperCase(Locale.ROOT);
-      String word = parameter.getString("name") + "=" + parameter.getValue("default", type);
+      String word =
+          parameter.getString("name")
+              + "="
+              + (defaultOf(parameter).isEmpty() ? type : defaultOf(parameter));
       words.add(parameter.getBoolean("required") ? word : "[" + word + "]");
     }
     return words.toString();
+  }
+
+  private static String defaultOf(JsonObject parameter) {
+    return String.valueOf(parameter.getValue("default", ""));
   }
 }

@@ -24,11 +24,16 @@ import org.slf4j.spi.SLF4JServiceProvider;
 public final class Log implements SLF4JServiceProvider {
   private static volatile boolean verbose;
   private static volatile boolean server;
+  private static volatile boolean silent;
 
-  /** A node keeps a dated log of what Filbert does. Other commands show only warnings, briefly. */
+  /**
+   * A node keeps a dated log of what Filbert does. A run shows only warnings, briefly. A client
+   * reports its failures itself, so its log would only repeat them.
+   */
   static void configure(CommandLine line) {
     verbose = line.has(Option.VERBOSE);
     server = line.command() == Command.NODE;
+    silent = !verbose && line.command().options.contains(Option.URL);
     // SLF4J complains if a second thread asks for a logger while it initialises.
     LoggerFactory.getILoggerFactory();
   }
@@ -90,12 +95,12 @@ public final class Log implements SLF4JServiceProvider {
 
     @Override
     public boolean isWarnEnabled() {
-      return true;
+      return !silent;
     }
 
     @Override
     public boolean isErrorEnabled() {
-      return true;
+      return !silent;
     }
 
     @Override

@@ -149,8 +149,7 @@ final class NodeClient {
         start ->
             Future.succeededFuture()
                 .compose(unused -> http.request(options))
-                // The futures report a failure; without a handler it would be logged as well.
-                .compose(request -> send.apply(request.exceptionHandler(reported -> {})))
+                .compose(send)
                 .compose(
                     response ->
                         response

@@ -19,15 +19,33 @@ final class ResultText {
       return "";
     }
     Object result = Documents.tree(json);
-    var table = new Table("");
-    if (result instanceof List<?> elements) {
+    return result instanceof String text ? Printable.lines(text) + "\n" : layout(result, "");
+  }
+
+  private static String layout(Object listOrMap, String indent) {
+    var text = new StringBuilder();
+    var table = new Table(indent);
+    if (listOrMap instanceof List<?> elements) {
       addElements(elements, table);
-    } else if (result instanceof Map<?, ?> fields) {
-      fields.forEach((name, value) -> table.add(name.toString(), value.toString()));
     } else {
-      return Printable.lines(result.toString()) + "\n";
+      for (Map.Entry<?, ?> field : ((Map<?, ?>) listOrMap).entrySet()) {
+        if (isFlat(field.getValue())) {
+          table.add(field.getKey().toString(), field.getValue().toString());
+        } else {
+          table.add(field.getKey().toString());
+          text.append(table).append(layout(field.getValue(), indent + "  "));
+          table = new Table(indent);
+        }
+      }
     }
-    return table.toString();
+    return text.append(table).toString();
+  }
+
+  /** Whether a field's value goes on the line of its name, rather than below it. */
+  private static boolean isFlat(Object value) {
+    return value instanceof List<?> elements
+        ? elements.stream().allMatch(String.class::isInstance)
+        : value instanceof String;
   }
 
   /** Records of one kind are a table, with a header unless they are pairs. */

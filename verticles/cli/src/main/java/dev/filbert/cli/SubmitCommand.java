@@ -92,7 +92,7 @@ final class SubmitCommand {
   private void show(JsonObject event, ProgressBar bar) {
     bar.accept(event);
     if (event.getString("type").equals("job-waiting") && event.getString("reason") != null) {
-      console.say(event.getString("reason"));
+      console.say("Job " + event.getString("job") + " waits: " + event.getString("reason") + ".");
     }
   }
 
