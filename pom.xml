@@ -289,7 +289,8 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
-              <doclint>all,-missing</doclint>
+              <!-- Error Prone checks the comments in every build. -->
+              <doclint>none</doclint>
               <legacyMode>true</legacyMode>
               <detectOfflineLinks>false</detectOfflineLinks>
               <quiet>true</quiet>
