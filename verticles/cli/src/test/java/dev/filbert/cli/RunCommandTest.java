@@ -92,7 +92,7 @@ class RunCommandTest {
 
     assertThat(shell.run("run", jar).message(1)).contains("/ by zero", "at Faulty.java:12");
     assertThat(shell.run("run", jar, "capture=yes").message(1))
-        .contains("Faulty.java:10", "java.lang.Thread");
+        .contains("Faulty.java:10", "Thread), which is not serializable");
     assertThat(shell.run("run", "wordcount", "input=absent.txt").message(1)).contains("absent.txt");
     assertThat(shell.temporaryFolder()).isEmptyDirectory();
   }
