@@ -31,6 +31,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- The scripts build into a folder of their own, so they can run beside a developer's build. -->
     <output.folder>target</output.folder>
+    <formatter.version>1.28.0</formatter.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.* -Xep:ArrayRecordComponent:OFF -Xep:StringSplitter:OFF</errorprone.flags>
   </properties>
 
@@ -194,7 +195,7 @@
               <include>verticles/benchmarks/spark/src/**/*.java</include>
             </includes>
             <googleJavaFormat>
-              <version>1.28.0</version>
+              <version>${formatter.version}</version>
               <reflowLongStrings>true</reflowLongStrings>
             </googleJavaFormat>
             <removeUnusedImports/>
@@ -269,6 +270,16 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- No version of the formatter runs on both Java 17 and 25. These two format alike. -->
+    <profile>
+      <id>newer-jdk</id>
+      <activation>
+        <jdk>[21,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
     </profile>
     <profile>
       <id>release</id>
