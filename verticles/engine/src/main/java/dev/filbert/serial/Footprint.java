@@ -20,6 +20,7 @@ public final class Footprint {
   public static final long UNKEEPABLE = 1L << 50;
 
   private static final int BOX = 24;
+  private static final int UNMEASURABLE = 1024;
   private static final int SAMPLED_ELEMENTS = 32;
   private static final int HASH_ENTRY = 48;
   private static final int HEAP_PER_ENCODED_BYTE = 3;
@@ -75,9 +76,14 @@ public final class Footprint {
     } else if (value instanceof CharSequence text) {
       return 48 + 2L * text.length();
     }
-    return Immutability.holdsFor(value)
-        ? 72
-        : 16 + (long) HEAP_PER_ENCODED_BYTE * codec.encode(value).length;
+    try {
+      return Immutability.holdsFor(value)
+          ? 72
+          : 16 + (long) HEAP_PER_ENCODED_BYTE * codec.encode(value).length;
+    } catch (CodecException unencodable) {
+      // It may still be cached as an object, or pass through a table that does not spill.
+      return UNMEASURABLE;
+    }
   }
 
   private static long ofEntries(Map<?, ?> map, Codec codec) {

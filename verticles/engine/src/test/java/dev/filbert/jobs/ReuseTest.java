@@ -40,9 +40,9 @@ class ReuseTest {
   }
 
   @Test
-  void theCacheHandsOutTheSameObjects() {
+  void theCacheHandsOutTheSameObjectsEvenIfTheyCannotBeSerialised() {
     Dataset<Integer> identities =
-        local.run().range(0, 4, 2).map(x -> new Object()).cache().map(System::identityHashCode);
+        local.run().range(0, 4, 2).map(x -> new Thread()).cache().map(System::identityHashCode);
 
     assertThat(identities.collect().await()).isEqualTo(identities.collect().await());
   }

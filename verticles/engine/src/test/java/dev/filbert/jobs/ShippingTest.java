@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.filbert.Broadcast;
 import dev.filbert.Dataset;
+import dev.filbert.Filbert;
+import dev.filbert.FilbertOptions;
 import dev.filbert.JobFailedException;
+import dev.filbert.LongAccumulator;
 import dev.filbert.Pair;
 import dev.filbert.Run;
 import dev.filbert.RunOptions;
@@ -24,6 +27,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
@@ -160,6 +164,39 @@ class ShippingTest {
     List<UUID> made = cached.collect().await();
 
     assertThat(cached.coalesce(1).collect().await()).isEqualTo(made);
+  }
+
+  @Test
+  void aSpeculativeCopyThatWinsLeavesOneFileAndOneUpdateForItsPartition() {
+    var options =
+        new FilbertOptions()
+            .setMaster("local-cluster[2,1,256]")
+            .set("scheduler.speculation.enabled", true);
+    Filbert speculating = Filbert.start(options).await();
+    try {
+      Run run = speculating.newRun("speculating");
+      LongAccumulator seen = run.longAccumulator("seen");
+      String out = folder.resolve("out").toString();
+
+      run.range(0, 16, 8)
+          .map(
+              x -> {
+                seen.add(1);
+                if (x == 15 && TaskContext.get().attemptNumber() == 0) {
+                  new CountDownLatch(1).await();
+                }
+                return x;
+              })
+          .saveAsTextFile(out)
+          .await();
+
+      assertThat(run.textFile(out).map(Long::valueOf).collect().await())
+          .isEqualTo(LongStream.range(0, 16).boxed().toList());
+      assertThat(seen.value()).isEqualTo(16);
+      assertThat(folder.toFile().list()).containsExactly("out");
+    } finally {
+      speculating.close().await();
+    }
   }
 
   /** Two partitions that wait for each other, so that each executor computes one. */
