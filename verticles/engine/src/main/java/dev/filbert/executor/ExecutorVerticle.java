@@ -16,7 +16,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs tasks for whichever scheduler leads. Its configuration is that of {@link FilbertOptions}.
+ * Runs tasks for whichever scheduler leads. Its configuration is that of {@link
+ * dev.filbert.FilbertOptions}.
  */
 public final class ExecutorVerticle extends FilbertVerticle {
   private Consumer<String> onFatal = reason -> {};

@@ -1,5 +1,7 @@
 package dev.filbert.shuffle;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.filbert.Pair;
 import dev.filbert.flow.Downstream;
 
@@ -19,6 +21,7 @@ final class BatchStep implements Downstream<Pair<Object, Object>> {
 
   @Override
   public void accept(Pair<Object, Object> pair) throws Exception {
+    requireNonNull(pair, "A function before this shuffle gave null in place of a Pair");
     batch.keys().add(pair.key());
     batch.values().add(pair.value());
     if (batch.size() == PairBatch.MAX_SIZE || !canWait(batch.keys()) || !canWait(batch.values())) {

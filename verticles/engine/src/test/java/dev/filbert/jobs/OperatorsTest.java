@@ -158,6 +158,20 @@ class OperatorsTest {
   }
 
   @Test
+  void nullInPlaceOfAPairIsSaidPlainly() {
+    assertThatThrownBy(
+            () ->
+                local
+                    .run()
+                    .range(0, 4)
+                    .<Long, Long>mapToPair(x -> null)
+                    .groupByKey()
+                    .count()
+                    .await())
+        .hasMessageContainingAll("groupByKey at OperatorsTest.java:", "null in place of a Pair");
+  }
+
+  @Test
   void explainShowsStagesAndCallSitesWithoutRunningAnything() {
     var probe = new Probe();
 

@@ -33,9 +33,9 @@ public interface RunObserver {
   /** The scheduler is gone, so open attempts and stages get no end from it. */
   void sessionLost(String reason);
 
-  /** Serves {@link Run#events}, on any thread. */
+  /** Serves {@link dev.filbert.Run#events}, on any thread. */
   ReadStream<JsonObject> events(boolean tasks);
 
-  /** Serves {@link Run#result}, on any thread. */
+  /** Serves {@link dev.filbert.Run#result}, on any thread. */
   Future<Object> result();
 }
