@@ -1,9 +1,9 @@
 package dev.filbert.cluster;
 
+import dev.filbert.concurrent.Threads;
 import dev.filbert.config.Settings;
 import dev.filbert.transport.Fabric;
 import dev.filbert.transport.LocalFabric;
-import dev.filbert.transport.Threads;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;

@@ -1,6 +1,6 @@
 package dev.filbert.cluster;
 
-import dev.filbert.transport.Threads;
+import dev.filbert.concurrent.Threads;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;

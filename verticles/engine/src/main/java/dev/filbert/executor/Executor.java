@@ -1,5 +1,6 @@
 package dev.filbert.executor;
 
+import dev.filbert.concurrent.Relay;
 import dev.filbert.id.AttemptId;
 import dev.filbert.id.ExecutorId;
 import dev.filbert.id.Names;
@@ -12,7 +13,6 @@ import dev.filbert.protocol.ToExecutor;
 import dev.filbert.shuffle.MapOutputTracker;
 import dev.filbert.storage.CacheKey;
 import dev.filbert.storage.MemoryBudget;
-import dev.filbert.storage.Relay;
 import dev.filbert.storage.Storage;
 import dev.filbert.transport.Fabric;
 import dev.filbert.transport.Message;

@@ -3,8 +3,8 @@ package dev.filbert.executor;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.cluster.FilbertVerticle;
+import dev.filbert.concurrent.Contexts;
 import dev.filbert.config.Settings;
-import dev.filbert.storage.Contexts;
 import dev.filbert.storage.Storage;
 import dev.filbert.transport.Fabric;
 import dev.filbert.transport.SchedulerLink;

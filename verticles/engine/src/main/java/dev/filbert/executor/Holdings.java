@@ -2,6 +2,7 @@ package dev.filbert.executor;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.id.AttemptId;
 import dev.filbert.id.RunId;
 import dev.filbert.protocol.CachedPartition;
@@ -12,7 +13,6 @@ import dev.filbert.protocol.ToExecutor;
 import dev.filbert.shuffle.MapOutputTracker;
 import dev.filbert.shuffle.MapOutputWriter;
 import dev.filbert.storage.Blob;
-import dev.filbert.storage.BlockingPool;
 import dev.filbert.storage.CacheKey;
 import dev.filbert.storage.Storage;
 import java.util.ArrayList;

@@ -6,7 +6,7 @@ import dev.filbert.Filbert;
 import dev.filbert.Program;
 import dev.filbert.Run;
 import dev.filbert.RunOptions;
-import dev.filbert.result.host.Callers;
+import dev.filbert.concurrent.Callers;
 import dev.filbert.result.host.HostedRun;
 import dev.filbert.result.host.RunHost;
 import dev.filbert.result.host.Submission;

@@ -2,6 +2,7 @@ package dev.filbert.storage;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.config.Settings;
 import dev.filbert.id.Address;
 import dev.filbert.id.RunId;

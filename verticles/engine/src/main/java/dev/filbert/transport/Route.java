@@ -1,5 +1,6 @@
 package dev.filbert.transport;
 
+import dev.filbert.concurrent.Threads;
 import io.vertx.core.Future;
 import io.vertx.core.eventbus.DeliveryOptions;
 import io.vertx.core.eventbus.EventBus;

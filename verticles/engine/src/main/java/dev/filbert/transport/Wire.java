@@ -1,5 +1,6 @@
 package dev.filbert.transport;
 
+import dev.filbert.concurrent.Threads;
 import dev.filbert.serial.Codec;
 import dev.filbert.serial.Decoder;
 import dev.filbert.serial.Encoder;

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.filbert.Dataset;
+import dev.filbert.Filbert;
 import dev.filbert.JobFailedException;
 import dev.filbert.PairDataset;
+import dev.filbert.Run;
 import dev.filbert.Source;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -18,6 +20,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -197,6 +200,34 @@ class ActionsTest {
 
     assertThat(completedOn.join()).isSameAs(caller);
     application.close().await();
+  }
+
+  @Test
+  void aCallerWithoutAContextIsAnsweredOnFilbertsEvenIfItListensLate() {
+    Future<Long> count = local.run().range(0, 9).count();
+    CompletableFuture<Boolean> onEventLoop = new CompletableFuture<>();
+
+    count.await();
+    count.onComplete(done -> onEventLoop.complete(Context.isOnEventLoopThread()));
+
+    assertThat(onEventLoop.join()).isTrue();
+  }
+
+  @Test
+  void afterFilbertHasClosedOldAnswersStayAndNewActionsFail() {
+    Filbert filbert = Filbert.start("local").await();
+    Run run = filbert.newRun("closed");
+    Future<Long> finished = run.range(0, 9).count();
+    finished.await();
+    Future<Long> unfinished = run.range(0, Long.MAX_VALUE).count();
+
+    filbert.close().await();
+
+    assertThat(finished.await()).isEqualTo(9);
+    assertThatThrownBy(unfinished::await).isInstanceOf(CancellationException.class);
+    assertThatThrownBy(() -> run.range(0, 9).count().await())
+        .isInstanceOf(CancellationException.class);
+    run.close().await();
   }
 
   @Test

@@ -1,6 +1,6 @@
 package dev.filbert.result.bus;
 
-import dev.filbert.result.host.Callers;
+import dev.filbert.concurrent.Callers;
 import dev.filbert.result.host.HostedRun;
 import dev.filbert.result.host.RunHost;
 import dev.filbert.result.journal.RunState;

@@ -2,9 +2,9 @@ package dev.filbert.result.bus;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.filbert.concurrent.Callers;
 import dev.filbert.config.Settings;
 import dev.filbert.id.Address;
-import dev.filbert.result.host.Callers;
 import dev.filbert.transport.Fabric;
 import io.vertx.core.Context;
 import io.vertx.core.Future;

@@ -2,7 +2,7 @@ package dev.filbert.result.bus;
 
 import dev.filbert.Run;
 import dev.filbert.RunOptions;
-import dev.filbert.result.host.Callers;
+import dev.filbert.concurrent.Callers;
 import dev.filbert.result.host.HostedRun;
 import dev.filbert.result.host.RunHost;
 import dev.filbert.result.host.Workers;

@@ -1,6 +1,6 @@
 package dev.filbert.result.dataset;
 
-import dev.filbert.storage.Contexts;
+import dev.filbert.concurrent.Contexts;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -111,9 +111,7 @@ final class DatasetStream<T> implements ReadStream<T> {
     }
     if (!batch.hasNext() && !loading && !hasEnded()) {
       loading = true;
-      runner
-          .action(() -> results().nextBatch())
-          .onComplete(next -> Contexts.post(reader, () -> loaded(next)));
+      runner.action(() -> results().nextBatch()).onComplete(this::loaded);
     }
   }
 

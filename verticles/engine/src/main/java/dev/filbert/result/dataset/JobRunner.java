@@ -1,12 +1,12 @@
 package dev.filbert.result.dataset;
 
 import dev.filbert.StorageLevel;
+import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.id.RunId;
 import dev.filbert.plan.StageCode;
 import dev.filbert.protocol.PlanNode;
 import dev.filbert.protocol.StagePlan;
 import dev.filbert.serial.Codec;
-import dev.filbert.storage.BlockingPool;
 import dev.filbert.storage.Storage;
 import io.vertx.core.Context;
 import io.vertx.core.Future;

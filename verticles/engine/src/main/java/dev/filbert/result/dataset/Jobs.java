@@ -1,12 +1,12 @@
 package dev.filbert.result.dataset;
 
 import dev.filbert.Sink;
+import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.id.Names;
 import dev.filbert.plan.Sources;
 import dev.filbert.plan.Terminal;
 import dev.filbert.plan.Terminals;
 import dev.filbert.serial.Frozen;
-import dev.filbert.storage.BlockingPool;
 import dev.filbert.storage.ScratchFolder;
 import io.vertx.core.Future;
 import java.io.IOException;

@@ -1,6 +1,7 @@
 package dev.filbert.result.dataset;
 
 import dev.filbert.StorageLevel;
+import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.plan.Aggregating;
 import dev.filbert.plan.KeyedInput;
 import dev.filbert.plan.Routing;
@@ -10,7 +11,6 @@ import dev.filbert.plan.Terminal;
 import dev.filbert.protocol.NarrowInput;
 import dev.filbert.protocol.PlanNode;
 import dev.filbert.protocol.StagePlan;
-import dev.filbert.storage.BlockingPool;
 import io.vertx.core.Future;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package dev.filbert.result.host;
 
+import dev.filbert.concurrent.Contexts;
 import dev.filbert.result.journal.Event;
 import dev.filbert.result.journal.Page;
-import dev.filbert.storage.Contexts;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;

@@ -2,6 +2,7 @@ package dev.filbert.result.host;
 
 import dev.filbert.Run;
 import dev.filbert.RunOptions;
+import dev.filbert.concurrent.Callers;
 import dev.filbert.config.Settings;
 import dev.filbert.id.Names;
 import dev.filbert.id.RunId;

@@ -8,6 +8,7 @@ import dev.filbert.LongAccumulator;
 import dev.filbert.PairDataset;
 import dev.filbert.Run;
 import dev.filbert.Source;
+import dev.filbert.concurrent.Contexts;
 import dev.filbert.function.Combiner;
 import dev.filbert.function.Mapper;
 import dev.filbert.function.PartitionHandler;
@@ -15,7 +16,6 @@ import dev.filbert.id.StageId;
 import dev.filbert.io.TextFiles;
 import dev.filbert.protocol.FromSubmitter;
 import dev.filbert.result.dataset.Datasets;
-import dev.filbert.storage.Contexts;
 import io.vertx.core.Future;
 import io.vertx.core.json.JsonObject;
 import io.vertx.core.streams.ReadStream;
@@ -164,7 +164,8 @@ final class OpenRun implements Run {
 
   @Override
   public Future<Void> close() {
-    return submitter.onContext(jobs::close);
+    // Closing Filbert closes its runs, and may have stopped their context.
+    return jobs.isClosed() ? Future.succeededFuture() : submitter.onContext(jobs::close);
   }
 
   private StageId stageId(String stage) {

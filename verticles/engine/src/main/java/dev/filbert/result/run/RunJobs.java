@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.filbert.RunOptions;
 import dev.filbert.StorageLevel;
+import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.id.JobId;
 import dev.filbert.id.RunId;
 import dev.filbert.protocol.FromSubmitter;
@@ -16,7 +17,6 @@ import dev.filbert.result.dataset.Ledgers;
 import dev.filbert.result.dataset.ResultReceiver;
 import dev.filbert.serial.Codec;
 import dev.filbert.storage.Blob;
-import dev.filbert.storage.BlockingPool;
 import dev.filbert.storage.Storage;
 import dev.filbert.transport.Message;
 import io.vertx.core.Context;
@@ -159,7 +159,7 @@ final class RunJobs implements JobRunner {
   @Override
   public void addToPlan(
       Object owner, PlanNode node, List<StagePlan> stages, List<BlockingPool.Chore> cleanup) {
-    if (closed.future().isComplete()) {
+    if (isClosed()) {
       cleanup.forEach(storage().pool()::runUnwatched);
     } else {
       plan.add(owner, node, stages, cleanup);
@@ -282,6 +282,11 @@ final class RunJobs implements JobRunner {
               });
     }
     return closed.future();
+  }
+
+  /** For any thread. */
+  boolean isClosed() {
+    return closed.future().isComplete();
   }
 
   private Future<?> actionsEnded() {

@@ -1,12 +1,12 @@
 package dev.filbert.result.run;
 
 import dev.filbert.StorageLevel;
+import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.id.RunId;
 import dev.filbert.protocol.FromSubmitter;
 import dev.filbert.protocol.PlanNode;
 import dev.filbert.protocol.StagePlan;
 import dev.filbert.protocol.ToSubmitter;
-import dev.filbert.storage.BlockingPool;
 import dev.filbert.transport.Message;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;

@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.filbert.JobFailedException;
 import dev.filbert.Run;
 import dev.filbert.RunOptions;
+import dev.filbert.concurrent.BlockingPool;
+import dev.filbert.concurrent.Callers;
 import dev.filbert.config.Settings;
 import dev.filbert.id.JobId;
 import dev.filbert.id.RunId;
 import dev.filbert.protocol.FromSubmitter;
 import dev.filbert.protocol.ToSubmitter;
 import dev.filbert.serial.Codec;
-import dev.filbert.storage.BlockingPool;
-import dev.filbert.storage.Contexts;
 import dev.filbert.storage.Storage;
 import dev.filbert.transport.Fabric;
 import dev.filbert.transport.Message;
@@ -20,7 +20,6 @@ import dev.filbert.transport.SchedulerLink;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -45,6 +44,7 @@ public final class Submitter {
   private static final Duration REPORT_WAITING_AFTER = Duration.ofSeconds(3);
 
   private final Context context;
+  private final Callers callers;
   private final boolean local;
   private final Storage storage;
   private final long maxResultSize;
@@ -70,6 +70,7 @@ public final class Submitter {
   private Submitter(Context context, Fabric fabric, Settings settings, Storage storage) {
     this.context = context;
     this.storage = storage;
+    callers = new Callers(context);
     local = fabric.isLocal();
     maxResultSize = settings.bytesOr("results.max-size", Runtime.getRuntime().maxMemory() / 4);
     starvationTimeout = settings.duration("scheduler.starvation-timeout");
@@ -199,18 +200,7 @@ public final class Submitter {
 
   /** From any thread, starts work on the context. It completes on the caller's, if it has one. */
   <T> Future<T> onContext(Supplier<Future<T>> work) {
-    Context caller = Vertx.currentContext();
-    Promise<T> done = Promise.promise();
-    Contexts.post(
-        context,
-        () ->
-            Future.succeededFuture()
-                .compose(started -> work.get())
-                .onComplete(
-                    result ->
-                        Contexts.post(
-                            caller == null ? context : caller, () -> done.handle(result))));
-    return done.future();
+    return callers.call(work);
   }
 
   /** From any thread, sends a kill or cancellation, and tells whether it found its target. */

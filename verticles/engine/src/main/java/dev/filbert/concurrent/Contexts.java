@@ -1,4 +1,4 @@
-package dev.filbert.storage;
+package dev.filbert.concurrent;
 
 import io.vertx.core.Context;
 import java.util.concurrent.RejectedExecutionException;

@@ -1,4 +1,4 @@
-package dev.filbert.result.host;
+package dev.filbert.concurrent;
 
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -7,10 +7,11 @@ import io.vertx.core.Vertx;
 import io.vertx.core.internal.ContextInternal;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Supplier;
 
-/** Carries work to the result getter's context, and its outcome back to whoever asked. */
+/** Carries work to a verticle's context, and its outcome back to whoever asked. */
 public final class Callers {
   private final Context home;
 
@@ -18,13 +19,13 @@ public final class Callers {
     this.home = home;
   }
 
-  /** The caller's context or, if it has none, the result getter's. */
+  /** The caller's context or, if it has none, the verticle's. */
   private Context context() {
     return Objects.requireNonNullElse(Vertx.currentContext(), home);
   }
 
   /**
-   * Succeeds, on the result getter's context, when the work has ended in any way or the time is up.
+   * Succeeds, on the verticle's context, when the work has ended in any way or the time is up.
    * {@code Future.timeout} would use a foreign thread for a future that has no context.
    */
   public Future<Void> waitFor(Future<?> work, Duration patience) {
@@ -48,7 +49,7 @@ public final class Callers {
     return promise.future();
   }
 
-  /** Does the work on the result getter's context. What it throws fails the future. */
+  /** Does the work on the verticle's context. What it throws fails the future. */
   public <T> Future<T> call(Supplier<Future<T>> work) {
     Promise<T> promise = ((ContextInternal) context()).promise();
     try {
@@ -61,7 +62,7 @@ public final class Callers {
             }
           });
     } catch (RejectedExecutionException e) {
-      return Future.failedFuture(RunHost.closedFailure());
+      return Future.failedFuture(new CancellationException("Filbert was closed"));
     }
     return promise.future();
   }

@@ -1,4 +1,4 @@
-package dev.filbert.transport;
+package dev.filbert.concurrent;
 
 import io.vertx.core.Future;
 import io.vertx.core.Promise;

@@ -1,6 +1,5 @@
-package dev.filbert.storage;
+package dev.filbert.concurrent;
 
-import dev.filbert.transport.Threads;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
