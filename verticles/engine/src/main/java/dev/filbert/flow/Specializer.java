@@ -6,9 +6,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Constructor;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
-import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,60 +23,89 @@ public final class Specializer {
   /** The JIT inlines no deeper, so longer chains start again from a shared class. */
   private static final int MAX_DEPTH = 12;
 
-  /** The copies, by template and then by each argument's class. Weak, so users' classes unload. */
-  private static final class Branch {
-    final Map<Class<?>, Branch> children = new WeakHashMap<>(2);
-    @Nullable Constructor<?> constructor;
+  /** What is known of a template, a copy, or the class of an argument. */
+  private static final class Facts {
+    /** The copies that live as long as this class, by template and arguments' classes. */
+    final Map<List<Class<?>>, Constructor<?>> copies = new ConcurrentHashMap<>(2);
+
+    /** How far its loader is from the JVM's. A run's is farthest, and is the first to go. */
+    int loaderDepth;
+
+    /** For a copy, the class that it lives as long as. */
+    Facts keeper = this;
+
+    /** For a copy, the length of the chain that it starts. */
+    int depth;
+
+    byte @Nullable [] code;
   }
 
-  private static final Branch ROOT = new Branch();
-  private static final Map<Class<?>, Integer> DEPTHS = new WeakHashMap<>();
-  private static final Map<Class<?>, byte[]> CODE = new HashMap<>();
+  /** Only classes hold these, so a run's copies are unloaded together with its own classes. */
+  private static final ClassValue<Facts> FACTS =
+      new ClassValue<>() {
+        @Override
+        protected Facts computeValue(Class<?> type) {
+          Facts facts = new Facts();
+          for (ClassLoader loader = type.getClassLoader();
+              loader != null;
+              loader = loader.getParent()) {
+            facts.loaderDepth++;
+          }
+          return facts;
+        }
+      };
 
   private Specializer() {}
 
   /** An instance of the copy of {@code template} that belongs to the classes of these arguments. */
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
   public static <T> T create(Class<?> template, Object... arguments) {
+    List<Class<?>> key = new ArrayList<>(1 + arguments.length);
+    key.add(template);
+    Facts keeper = FACTS.get(template);
+    for (Object argument : arguments) {
+      key.add(argument.getClass());
+      Facts candidate = FACTS.get(argument.getClass()).keeper;
+      keeper = candidate.loaderDepth > keeper.loaderDepth ? candidate : keeper;
+    }
     try {
-      return (T) constructorFor(template, arguments).newInstance(arguments);
+      Constructor<?> constructor = keeper.copies.get(key);
+      return (T) (constructor != null ? constructor : copy(key, keeper)).newInstance(arguments);
     } catch (ReflectiveOperationException | IOException e) {
       throw new LinkageError("Cannot specialise " + template.getName(), e);
     }
   }
 
-  private static synchronized Constructor<?> constructorFor(Class<?> template, Object[] arguments)
+  private static synchronized Constructor<?> copy(List<Class<?>> key, Facts keeper)
       throws IOException, IllegalAccessException {
-    Branch branch = ROOT.children.computeIfAbsent(template, type -> new Branch());
-    for (Object argument : arguments) {
-      branch = branch.children.computeIfAbsent(argument.getClass(), type -> new Branch());
-    }
-    if (branch.constructor == null) {
+    Constructor<?> constructor = keeper.copies.get(key);
+    if (constructor == null) {
+      Class<?> type = key.get(0);
       int depth = 1;
-      for (Object argument : arguments) {
-        depth = Math.max(depth, 1 + DEPTHS.getOrDefault(argument.getClass(), 0));
+      for (Class<?> part : key) {
+        depth = Math.max(depth, 1 + FACTS.get(part).depth);
       }
-      Class<?> type = template;
       if (depth <= MAX_DEPTH) {
-        var lookup = MethodHandles.privateLookupIn(template, MethodHandles.lookup());
-        type = lookup.defineHiddenClass(codeOf(template), true).lookupClass();
-        DEPTHS.put(type, depth);
+        var lookup = MethodHandles.privateLookupIn(type, MethodHandles.lookup());
+        type = lookup.defineHiddenClass(codeOf(type), true).lookupClass();
+        FACTS.get(type).keeper = keeper;
+        FACTS.get(type).depth = depth;
       }
-      branch.constructor = type.getDeclaredConstructors()[0];
-      branch.constructor.setAccessible(true);
+      constructor = type.getDeclaredConstructors()[0];
+      constructor.setAccessible(true);
+      keeper.copies.put(key, constructor);
     }
-    return branch.constructor;
+    return constructor;
   }
 
   private static byte[] codeOf(Class<?> template) throws IOException {
-    byte[] code = CODE.get(template);
-    if (code == null) {
+    Facts facts = FACTS.get(template);
+    if (facts.code == null) {
       try (InputStream in =
           template.getResourceAsStream("/" + template.getName().replace('.', '/') + ".class")) {
-        code = requireNonNull(in).readAllBytes();
+        facts.code = requireNonNull(in).readAllBytes();
       }
-      CODE.put(template, code);
     }
-    return code;
+    return facts.code;
   }
 }
