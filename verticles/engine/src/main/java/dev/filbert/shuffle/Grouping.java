@@ -1,5 +1,7 @@
 package dev.filbert.shuffle;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Mapped;
 import dev.filbert.flow.Workspace;
@@ -7,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +22,11 @@ public final class Grouping {
   /** A key, and its values in each input. */
   public record Group(Object key, List<Collection<Object>> values) {}
 
+  /** Works on one part of what did not fit, given its pairs of each input. */
+  interface PartWork<R> {
+    Flow<R> on(List<PairInput> inputs, int depth) throws Exception;
+  }
+
   private final Workspace workspace;
   private final long expectedBytes;
   private final int depth;
@@ -28,13 +36,14 @@ public final class Grouping {
   private @Nullable Overflow overflow;
 
   /**
-   * {@code expectedBytes} is about the encoded size of all inputs, or {@link PairInput#UNKNOWN}.
+   * {@code expectedBytes} is about the encoded size of what a table must hold, or {@link
+   * PairInput#UNKNOWN}.
    */
   public Grouping(Workspace workspace, int inputs, long expectedBytes) {
     this(workspace, inputs, expectedBytes, 0);
   }
 
-  private Grouping(Workspace workspace, int inputs, long expectedBytes, int depth) {
+  Grouping(Workspace workspace, int inputs, long expectedBytes, int depth) {
     this.workspace = workspace;
     this.expectedBytes = expectedBytes;
     this.depth = depth;
@@ -51,10 +60,15 @@ public final class Grouping {
 
   public Flow<Group> groups() {
     if (overflow != null) {
-      return overflow.groups();
+      return overflowed(hot -> workspace.flow(List.of(hot).iterator()), this::groupPart);
     }
     workspace.noteTable(bytes());
     return workspace.flow(new Mapped<>(IntStream.range(0, keys.size()).iterator(), this::group));
+  }
+
+  /** Once it is not in memory: the work on the hot key's group, and then on each part. */
+  <R> Flow<R> overflowed(Function<Group, Flow<R>> hotWork, PartWork<R> partWork) {
+    return requireNonNull(overflow).work(hotWork, partWork);
   }
 
   boolean isInMemory() {
@@ -62,9 +76,11 @@ public final class Grouping {
   }
 
   long bytes() {
-    return keys.bytes()
-        + (long) ValueChains.BYTES_PER_VALUE * chains.length * keys.size()
-        + valueBytes;
+    long bytes = keys.bytes() + valueBytes;
+    for (ValueChains input : chains) {
+      bytes += input.chainBytes();
+    }
+    return bytes;
   }
 
   KeyIndex keys() {
@@ -95,6 +111,16 @@ public final class Grouping {
       values.add(input.group(id));
     }
     return new Group(keys.keys().get(id), values);
+  }
+
+  private Flow<Group> groupPart(List<PairInput> inputs, int partDepth) throws Exception {
+    var grouping =
+        new Grouping(
+            workspace, inputs.size(), inputs.stream().mapToLong(PairInput::bytes).sum(), partDepth);
+    for (int input = 0; input < inputs.size(); input++) {
+      grouping.add(input, inputs.get(input));
+    }
+    return grouping.groups();
   }
 
   private void spill() {
@@ -144,31 +170,26 @@ public final class Grouping {
       }
     }
 
-    Flow<Group> groups() {
+    <R> Flow<R> work(Function<Group, Flow<R>> hotWork, PartWork<R> partWork) {
       Arrays.asList(others).forEach(HashSpill::seal);
       // The hot group goes first, so that its memory is free for the parts.
-      return Flow.concat(1 + others[0].parts(), turn -> turn == 0 ? hotGroup() : part(turn - 1))
+      return Flow.<R>concat(
+              1 + others[0].parts(),
+              turn ->
+                  turn == 0
+                      ? hotWork.apply(takeHotGroup())
+                      : partWork.on(part(turn - 1), depth + 1))
           .onEnd(() -> Arrays.asList(others).forEach(HashSpill::free));
     }
 
-    private Flow<Group> hotGroup() {
+    private Group takeHotGroup() {
       var group = new Group(hotKey, Arrays.stream(hotValues).map(ValueBuffer::finish).toList());
       Arrays.fill(hotValues, new ValueBuffer(workspace, 0));
-      return workspace.flow(List.of(group).iterator());
+      return group;
     }
 
-    private Flow<Group> part(int part) throws Exception {
-      List<PairInput> inputs = Arrays.stream(others).map(spill -> spill.read(part)).toList();
-      var grouping =
-          new Grouping(
-              workspace,
-              inputs.size(),
-              inputs.stream().mapToLong(PairInput::bytes).sum(),
-              depth + 1);
-      for (int input = 0; input < inputs.size(); input++) {
-        grouping.add(input, inputs.get(input));
-      }
-      return grouping.groups();
+    private List<PairInput> part(int part) {
+      return Arrays.stream(others).map(spill -> spill.read(part)).toList();
     }
   }
 }

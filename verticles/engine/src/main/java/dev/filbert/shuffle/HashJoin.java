@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Joins by holding one side in a table and streaming the other past it. If that side does not fit,
- * or its unmatched pairs are wanted too, both are grouped instead.
+ * both are split by hash and joined part by part. A full outer join groups both sides.
  */
 public final class HashJoin {
   private static final List<@Nullable Object> ABSENT = Collections.singletonList(null);
@@ -24,12 +24,21 @@ public final class HashJoin {
   /** Pairs of a key and a pair of the left and right value. */
   public static Flow<Pair<Object, Object>> of(
       PairInput left, PairInput right, JoinKind kind, Workspace workspace) throws Exception {
+    return of(left, right, kind, workspace, 0);
+  }
+
+  private static Flow<Pair<Object, Object>> of(
+      PairInput left, PairInput right, JoinKind kind, Workspace workspace, int depth)
+      throws Exception {
     boolean holdLeft = kind.unmatchedRight || (!kind.unmatchedLeft && isSmaller(left, right));
     PairInput held = holdLeft ? left : right;
     PairInput streamed = holdLeft ? right : left;
-    Grouping table = new Grouping(workspace, 2, left.bytesWith(right)).add(holdLeft ? 0 : 1, held);
+    long bytes = kind == JoinKind.FULL_OUTER ? left.bytesWith(right) : held.bytes();
+    Grouping table = new Grouping(workspace, 2, bytes, depth).add(holdLeft ? 0 : 1, held);
     if (table.isInMemory() && kind != JoinKind.FULL_OUTER) {
-      workspace.noteLastingTable(table.bytes());
+      if (depth == 0) {
+        workspace.noteLastingTable(table.bytes());
+      }
       ValueChains values = table.chains(holdLeft ? 0 : 1);
       return streamed
           .batches()
@@ -38,8 +47,14 @@ public final class HashJoin {
                   Specializer.create(
                       ProbeStep.class, next, table.keys(), values, workspace, kind, holdLeft));
     }
-    Iterator<Grouping.Group> groups = table.add(holdLeft ? 1 : 0, streamed).groups().iterator();
-    return workspace.flow(new Flattened<>(groups, group -> combinations(group, kind)));
+    table.add(holdLeft ? 1 : 0, streamed);
+    if (table.isInMemory()) {
+      return workspace.flow(
+          new Flattened<>(table.groups().iterator(), group -> combinations(group, kind)));
+    }
+    return table.overflowed(
+        hot -> workspace.flow(combinations(hot, kind)),
+        (part, partDepth) -> of(part.get(0), part.get(1), kind, workspace, partDepth));
   }
 
   /**

@@ -58,7 +58,7 @@ final class HashSpill implements PairTarget {
               new ValueWriter(
                   workspace.codec(),
                   workspace.spillTo(spill, part),
-                  MapOutputWriter.frameSizeFor(parts)));
+                  ValueWriter.frameSizeFor(parts, workspace.tableMemory() / 4)));
     }
     ValueWriter writer = writers[Keys.partition(keys.hashAt(key, seed), parts)];
     keys.writeTo(writer.encoder(), key);

@@ -19,7 +19,6 @@ public final class MapOutputWriter implements AutoCloseable {
   private static final long MAX_COMBINE_MEMORY = 32 << 20;
 
   private static final int BUFFER_MEMORY = 2 << 20;
-  private static final int MIN_FRAME_SIZE = 2 << 10;
 
   private final Workspace workspace;
   private final Partitioner<Object> partitioner;
@@ -42,10 +41,6 @@ public final class MapOutputWriter implements AutoCloseable {
   /** The block that an attempt writes. */
   public static BlockId blockOf(RunId run, AttemptId attempt) {
     return new BlockId(run, attempt.toString());
-  }
-
-  static int frameSizeFor(int buckets) {
-    return Math.max(MIN_FRAME_SIZE, Math.min(ValueWriter.FRAME_SIZE, BUFFER_MEMORY / buckets));
   }
 
   /** Writes the pairs, combining those of one key first if there is an aggregator. */
@@ -117,7 +112,7 @@ public final class MapOutputWriter implements AutoCloseable {
         new ValueWriter(
             workspace.codec(),
             (frame, length) -> append(bucket, frame, length),
-            frameSizeFor(buckets.length));
+            ValueWriter.frameSizeFor(buckets.length, BUFFER_MEMORY));
     buckets[bucket] = writer;
     return writer;
   }

@@ -11,8 +11,8 @@ import java.util.RandomAccess;
 final class ValueChains {
   static final int END = -1;
 
-  /** The heap that a value takes besides its object, and that a key takes here. */
-  static final int BYTES_PER_VALUE = 24;
+  /** The heap that a value takes besides its object, allowing for arrays that have just doubled. */
+  private static final int BYTES_PER_VALUE = 16;
 
   private final Column values = new Column();
 
@@ -42,6 +42,11 @@ final class ValueChains {
       }
     }
     return bytes;
+  }
+
+  /** The heap that the chains take. */
+  long chainBytes() {
+    return (long) Integer.BYTES * (next.length + ends.length);
   }
 
   Column values() {

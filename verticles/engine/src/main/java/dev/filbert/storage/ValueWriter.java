@@ -12,6 +12,8 @@ public final class ValueWriter {
   /** Small enough to stay in the processor's cache between encoding and copying. */
   public static final int FRAME_SIZE = 32 << 10;
 
+  private static final int MIN_FRAME_SIZE = 2 << 10;
+
   /** Takes each frame, whose array is then reused. */
   @FunctionalInterface
   public interface Target {
@@ -30,6 +32,11 @@ public final class ValueWriter {
     encoder = new Encoder(codec, 64);
     this.target = target;
     this.frameSize = frameSize;
+  }
+
+  /** The frame size at which this many writers hold about {@code memory} bytes together. */
+  public static int frameSizeFor(int writers, long memory) {
+    return (int) Math.max(MIN_FRAME_SIZE, Math.min(FRAME_SIZE, memory / writers));
   }
 
   /** Encodes values at once, into frames on the heap. */
