@@ -130,6 +130,25 @@ final class Column {
     return sum;
   }
 
+  /**
+   * Becomes the values that {@code source} has at these indexes. A negative one gives any value.
+   */
+  void gather(Column source, int[] indexes, int count) {
+    kind = source.kind;
+    size = count;
+    if (kind == OBJECTS) {
+      objects = objects.length < count ? new Object[count] : objects;
+      for (int i = 0; i < count; i++) {
+        objects[i] = source.objects[Math.max(0, indexes[i])];
+      }
+    } else {
+      bits = bits.length < count ? new long[count] : bits;
+      for (int i = 0; i < count; i++) {
+        bits[i] = source.bits[Math.max(0, indexes[i])];
+      }
+    }
+  }
+
   /** Starts again, in the same arrays. */
   void clear() {
     if (kind == OBJECTS) {

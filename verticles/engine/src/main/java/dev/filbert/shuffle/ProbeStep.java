@@ -38,27 +38,19 @@ final class ProbeStep implements Downstream<PairBatch> {
 
   @Override
   public void accept(PairBatch batch) throws Exception {
-    int[] ids = keys.findAll(batch.keys());
-    gatherFirsts(ids, batch.size());
-    for (int i = 0, matches = 0; i < batch.size(); i++) {
-      if (ids[i] == KeyIndex.ABSENT) {
+    int[] matches = keys.findAll(batch.keys());
+    held.toFirsts(matches, batch.size());
+    firsts.gather(held.values(), matches, batch.size());
+    for (int i = 0; i < batch.size(); i++) {
+      if (matches[i] < 0) {
         if (emitsUnmatched) {
           emit(batch, i, null);
         }
       } else if (emitsMatched) {
-        emit(batch, i, firsts.get(matches++));
-        for (int at = held.next(held.first(ids[i])); at != ValueChains.END; at = held.next(at)) {
+        emit(batch, i, firsts.get(i));
+        for (int at = held.next(matches[i]); at != ValueChains.END; at = held.next(at)) {
           emit(batch, i, held.values().get(at));
         }
-      }
-    }
-  }
-
-  private void gatherFirsts(int[] ids, int count) {
-    firsts.clear();
-    for (int i = 0; i < count; i++) {
-      if (ids[i] != KeyIndex.ABSENT) {
-        firsts.addFrom(held.values(), held.first(ids[i]));
       }
     }
   }

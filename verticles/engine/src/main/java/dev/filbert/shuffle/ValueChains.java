@@ -67,6 +67,13 @@ final class ValueChains {
     return key * 3 < ends.length ? ends[key * 3] - 1 : END;
   }
 
+  /** Replaces each key's number with the index of its first value. Negative ones stay. */
+  void toFirsts(int[] keys, int count) {
+    for (int i = 0; chained && i < count; i++) {
+      keys[i] = keys[i] < 0 ? END : first(keys[i]);
+    }
+  }
+
   int next(int index) {
     return chained ? next[index] : END;
   }
