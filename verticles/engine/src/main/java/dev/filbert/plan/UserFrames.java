@@ -16,6 +16,8 @@ public final class UserFrames {
           "io.vertx.",
           "io.netty.",
           "com.esotericsoftware.",
+          "dev.filbert.concurrent.",
+          "dev.filbert.transport.",
           "dev.filbert.serial.",
           "dev.filbert.storage.",
           "dev.filbert.flow.",

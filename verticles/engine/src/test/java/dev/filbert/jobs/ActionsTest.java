@@ -2,6 +2,7 @@ package dev.filbert.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.filbert.Dataset;
 import dev.filbert.Filbert;
@@ -9,6 +10,7 @@ import dev.filbert.JobFailedException;
 import dev.filbert.PairDataset;
 import dev.filbert.Run;
 import dev.filbert.Source;
+import dev.filbert.plan.UserFrames;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -241,6 +243,21 @@ class ActionsTest {
         .hasMessageContainingAll("textFile at ActionsTest.java:", "late.txt");
     Files.writeString(file, "a\nb\n");
     assertThat(lines.count().await()).isEqualTo(2);
+  }
+
+  @Test
+  void noFrameOfTheEngineIsTakenForTheUsers(@TempDir Path folder) {
+    Throwable listing =
+        catchThrowable(() -> local.run().textFile(folder + "/absent").count().await());
+    Throwable task =
+        catchThrowable(
+            () -> local.run().range(0, 2).map(x -> new Object()).distinct().count().await());
+
+    for (Throwable thrown : List.of(listing, listing.getCause(), task, task.getCause())) {
+      assertThat(thrown.getStackTrace())
+          .isNotEmpty()
+          .noneMatch(frame -> UserFrames.isUsers(frame.getClassName()));
+    }
   }
 
   @Test
