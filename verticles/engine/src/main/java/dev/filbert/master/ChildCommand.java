@@ -55,6 +55,8 @@ final class ChildCommand {
     command.add("-XX:-UsePerfData");
     // The parent has already said whatever SLF4J has to say about this class path.
     command.add("-Dslf4j.internal.verbosity=ERROR");
+    // From Java 24 on, every child would otherwise warn that Hazelcast uses Unsafe.
+    command.add("-Dsun.misc.unsafe.memory.access=allow");
     for (String option : ManagementFactory.getRuntimeMXBean().getInputArguments()) {
       if (INHERITED_OPTIONS.stream().anyMatch(option::startsWith)) {
         command.add(option);

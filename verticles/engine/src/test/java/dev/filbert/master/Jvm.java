@@ -20,6 +20,8 @@ public final class Jvm implements AutoCloseable {
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(
         List.of("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"));
+    // As the launcher does, or Java 24 and later warn of Hazelcast.
+    command.add("-Dsun.misc.unsafe.memory.access=allow");
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
     command.addAll(List.of(args));
     this.log = log;

@@ -155,6 +155,20 @@ class DashboardTest {
   }
 
   @Test
+  void aStageGoesOnAfterAllItsAttemptsAreKilled() throws IOException {
+    page.go("/runs/" + submit(site, "gated"));
+    page.find(".stage.running").click();
+    page.find("[aria-label='Kill attempt at partition 0']");
+
+    page.stop("Kill running attempts", "all stuck");
+
+    page.find("#attempts .tabs button:nth-child(2)").click();
+    page.shows("#attempts tbody", "Partition 0", "killed", "all stuck");
+    open(0, 1, 2, 3);
+    page.shows("#state", "succeeded");
+  }
+
+  @Test
   void anAttemptIsFoundAndKilledByKeyboardAlone() throws IOException {
     String link = "a[href='#/runs/" + submit(site, "gated") + "']";
     page.load(site.url("/"));
