@@ -32,6 +32,7 @@ public final class Decoder {
   private byte[] bytes = new byte[0];
   private int position;
   private int end;
+  private @Nullable RecentStrings recent;
 
   public Decoder(Codec codec) {
     this.codec = codec;
@@ -95,6 +96,24 @@ public final class Decoder {
     return Double.longBitsToDouble(getLong());
   }
 
+  /** Reads an int without boxing it. */
+  int readInt() {
+    position++;
+    return getInt();
+  }
+
+  /** Reads a string, or null, that earlier values may have held too. */
+  String readRecurring() {
+    int length = bytes[position + 1];
+    if (bytes[position] != Tag.LATIN1_STRING || length < 1 || length > RecentStrings.MAX_LENGTH) {
+      return read();
+    }
+    if (recent == null) {
+      recent = new RecentStrings();
+    }
+    return recent.of(bytes, take(2 + length) + 2, length);
+  }
+
   /** Reads the next value, which is null if null was written. */
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals", "NullAway"})
   public <T> T read() {
@@ -140,10 +159,7 @@ public final class Decoder {
       case Tag.INT -> getInt();
       case Tag.BYTES -> readBytes();
       case Tag.PAIR -> new Pair<>(read(), read());
-      case Tag.RECORD -> {
-        Shape shape = getShape();
-        yield shape.construct(readInto(new Object[shape.arity()]));
-      }
+      case Tag.RECORD -> getShape().reader().read(this);
       case Tag.NULL -> null;
       default -> readRare(tag);
     };
@@ -208,7 +224,7 @@ public final class Decoder {
     return Arrays.copyOfRange(bytes, start, start + length);
   }
 
-  private Object[] readInto(Object[] array) {
+  Object[] readInto(Object[] array) {
     for (int i = 0; i < array.length; i++) {
       array[i] = read();
     }

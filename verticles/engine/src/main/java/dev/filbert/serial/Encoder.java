@@ -126,20 +126,33 @@ public final class Encoder {
     } else if (value == null) {
       putTag(Tag.NULL);
     } else {
-      writeShaped(value, Shape.of(value.getClass()));
+      writeShaped(value, shapeOf(value.getClass()));
+    }
+  }
+
+  /** The frame's few classes are quicker to search than all. */
+  private Shape shapeOf(Class<?> type) {
+    for (int i = 0; i < classes.size(); i++) {
+      if (classes.get(i).type == type) {
+        return classes.get(i);
+      }
+    }
+    return Shape.of(type);
+  }
+
+  private void writeShaped(Object value, Shape shape) {
+    if (shape.isRecord()) {
+      putClass(Tag.RECORD, shape);
+      shape.writing.apply(0, this, value);
+    } else {
+      writeRare(value, shape);
     }
   }
 
   @SuppressWarnings("EnumOrdinal") // Both sides of a run load the same class.
-  private void writeShaped(Object value, Shape shape) {
+  private void writeRare(Object value, Shape shape) {
     byte tag = shape.tag;
     switch (tag) {
-      case Tag.RECORD -> {
-        putClass(tag, shape);
-        for (int i = 0; i < shape.arity(); i++) {
-          write(shape.component(value, i));
-        }
-      }
       case Tag.ENUM -> {
         Enum<?> constant = (Enum<?>) value;
         putClass(tag, Shape.of(constant.getDeclaringClass()));
@@ -260,5 +273,32 @@ public final class Encoder {
     }
     long roomy = Math.max(size + more + 64, bytes.length * 2L);
     bytes = Arrays.copyOf(bytes, (int) Math.min(roomy, MAX_SIZE));
+  }
+
+  /** Writes a record's components. */
+  static final class Writing implements ComponentFold.Step<Encoder> {
+    @Override
+    public long onObject(long state, Encoder encoder, @Nullable Object component) {
+      encoder.write(component);
+      return state;
+    }
+
+    @Override
+    public long onLong(long state, Encoder encoder, long component) {
+      encoder.writeLong(component);
+      return state;
+    }
+
+    @Override
+    public long onInt(long state, Encoder encoder, int component) {
+      encoder.put(Tag.INT, component);
+      return state;
+    }
+
+    @Override
+    public long onDouble(long state, Encoder encoder, double component) {
+      encoder.writeDouble(component);
+      return state;
+    }
   }
 }

@@ -29,7 +29,7 @@ public final class Footprint {
 
   public static long of(@Nullable Object value, Codec codec) {
     if (value instanceof String text) {
-      return 48 + 2L * text.length();
+      return ofString(text);
     } else if (value instanceof Long || value instanceof Double || value instanceof Integer) {
       return BOX;
     } else if (value instanceof byte[] array) {
@@ -38,6 +38,33 @@ public final class Footprint {
       return 24 + of(pair.key(), codec) + of(pair.value(), codec);
     }
     return value == null ? 0 : ofShaped(value, codec);
+  }
+
+  /** Whether the value cannot change, and has at most this footprint. */
+  public static boolean isImmutableWithin(@Nullable Object value, long limit) {
+    if (value instanceof String text) {
+      return ofString(text) <= limit;
+    } else if (value == null || value instanceof byte[]) {
+      return value == null;
+    }
+    Shape shape = Shape.of(value.getClass());
+    if (!shape.isRecord()) {
+      return shape.alwaysImmutable;
+    }
+    // An immutable value is measured without being encoded, so any codec will do.
+    return (shape.alwaysImmutable || Immutability.holdsFor(value))
+        && ofRecord(value, shape, Codec.ENGINE) <= limit;
+  }
+
+  private static long ofString(String text) {
+    return 48 + 2L * text.length();
+  }
+
+  private static long ofRecord(Object value, Shape shape, Codec codec) {
+    long own = 16 + 4L * shape.arity();
+    return shape.onlyPrimitives
+        ? own + (long) BOX * shape.arity()
+        : shape.measuring.apply(own, codec, value);
   }
 
   private static long ofShaped(Object value, Codec codec) {
@@ -57,13 +84,7 @@ public final class Footprint {
       case Tag.HASH_MAP, Tag.LINKED_MAP -> ofEntries((Map<?, ?>) value, codec);
       case Tag.JSON_OBJECT -> ofEntries(((JsonObject) value).getMap(), codec);
       case Tag.JSON_ARRAY -> ofAll(((JsonArray) value).getList(), 8, codec);
-      case Tag.RECORD, Tag.FUNCTION -> {
-        long total = 16;
-        for (int i = 0; i < shape.arity(); i++) {
-          total += 4 + of(shape.component(value, i), codec);
-        }
-        yield total;
-      }
+      case Tag.RECORD, Tag.FUNCTION -> ofRecord(value, shape, codec);
       default -> ofGeneral(value, codec);
     };
   }
@@ -100,5 +121,28 @@ public final class Footprint {
     }
     return 48
         + (count == 0 ? 0 : (long) Math.min(UNKEEPABLE, (double) sampled / count * values.size()));
+  }
+
+  /** Adds up a record's components. */
+  static final class Measuring implements ComponentFold.Step<Codec> {
+    @Override
+    public long onObject(long total, Codec codec, @Nullable Object component) {
+      return total + of(component, codec);
+    }
+
+    @Override
+    public long onLong(long total, Codec codec, long component) {
+      return total + BOX;
+    }
+
+    @Override
+    public long onInt(long total, Codec codec, int component) {
+      return total + BOX;
+    }
+
+    @Override
+    public long onDouble(long total, Codec codec, double component) {
+      return total + BOX;
+    }
   }
 }

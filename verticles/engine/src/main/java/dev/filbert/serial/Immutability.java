@@ -1,6 +1,8 @@
 package dev.filbert.serial;
 
 import dev.filbert.Pair;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Optional;
@@ -12,6 +14,10 @@ import org.jspecify.annotations.Nullable;
 public final class Immutability {
   private static final Set<Class<?>> VALUE_CLASSES =
       Set.of(
+          String.class,
+          Long.class,
+          Double.class,
+          Integer.class,
           Boolean.class,
           Byte.class,
           Short.class,
@@ -40,19 +46,40 @@ public final class Immutability {
     } else if (value instanceof Optional<?> optional) {
       return holdsFor(optional.orElse(null));
     }
-    Class<?> type = value.getClass();
-    Shape shape = Shape.of(type);
-    if (shape.isRecord() || (shape.tag == Tag.FUNCTION && Shape.isOpen(type))) {
-      for (int i = 0; i < shape.arity(); i++) {
-        if (!holdsFor(shape.component(value, i))) {
-          return false;
-        }
-      }
+    Shape shape = Shape.of(value.getClass());
+    if (shape.alwaysImmutable) {
       return true;
+    } else if (!shape.isRecord() && !(shape.tag == Tag.FUNCTION && Shape.isOpen(shape.type))) {
+      return false;
     }
-    return shape.tag == Tag.ENUM
-        || shape.tag == Tag.PATH
-        || VALUE_CLASSES.contains(type)
-        || type.getPackageName().equals("java.time");
+    for (int i = 0; i < shape.arity(); i++) {
+      if (!holdsFor(shape.component(value, i))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Whether it holds for every value of exactly this class, which has that tag and those fields.
+   */
+  static boolean holdsForEvery(Class<?> type, byte tag, Field[] fields) {
+    if (tag != Tag.RECORD) {
+      return tag == Tag.ENUM || tag == Tag.PATH || isValueClass(type);
+    }
+    for (Field field : fields) {
+      Class<?> held = field.getType();
+      // A subclass of BigDecimal, for one, could change.
+      boolean isValue = isValueClass(held) && Modifier.isFinal(held.getModifiers());
+      if (!held.isPrimitive() && !held.isEnum() && !isValue) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean isValueClass(Class<?> type) {
+    return VALUE_CLASSES.contains(type)
+        || (!type.isArray() && type.getPackageName().equals("java.time"));
   }
 }

@@ -151,7 +151,7 @@ public final class ObjectStreams {
       } else if (type == Path.class) {
         return Path.of((String) content);
       }
-      return Shape.of(type).construct((Object[]) requireNonNull(content));
+      return Shape.of(type).reader().construct((Object[]) requireNonNull(content));
     }
   }
 

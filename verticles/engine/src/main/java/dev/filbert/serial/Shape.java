@@ -4,9 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
-import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
 import java.nio.charset.StandardCharsets;
@@ -59,8 +57,16 @@ public final class Shape {
   final byte tag;
   final byte[] name;
   final Object[] enumConstants;
-  private final Field[] fields;
-  private final @Nullable Constructor<?> constructor;
+  final Field[] fields;
+  final ComponentFold<Encoder> writing = new ComponentFold<>(this, new Encoder.Writing());
+  final ComponentFold<Codec> measuring = new ComponentFold<>(this, new Footprint.Measuring());
+
+  /** Whether the class alone shows that nothing a value reaches can change. */
+  final boolean alwaysImmutable;
+
+  final boolean onlyPrimitives;
+
+  private final @Nullable RecordReader reader;
 
   private Shape(Class<?> type) {
     this.type = type;
@@ -76,16 +82,21 @@ public final class Shape {
           fields[i] = type.getDeclaredField(components[i].getName());
           types[i] = components[i].getType();
         }
-        constructor = type.getDeclaredConstructor(types);
-        constructor.setAccessible(true);
+        reader = new RecordReader(type.getDeclaredConstructor(types));
       } else {
         fields = tag == Tag.FUNCTION && isOpen(type) ? type.getDeclaredFields() : new Field[0];
-        constructor = null;
+        reader = null;
       }
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("Cannot inspect " + type.getName(), e);
     }
     Field.setAccessible(fields, true);
+    boolean primitives = true;
+    for (Field field : fields) {
+      primitives &= field.getType().isPrimitive();
+    }
+    onlyPrimitives = primitives;
+    alwaysImmutable = Immutability.holdsForEvery(type, tag, fields);
   }
 
   public static Shape of(Class<?> type) {
@@ -110,14 +121,8 @@ public final class Shape {
     }
   }
 
-  Object construct(Object[] components) {
-    try {
-      return requireNonNull(constructor).newInstance(components);
-    } catch (InvocationTargetException e) {
-      throw new CodecException("The constructor of " + type.getName() + " threw", e.getCause());
-    } catch (ReflectiveOperationException | IllegalArgumentException e) {
-      throw new CodecException("Cannot rebuild a " + type.getName(), e);
-    }
+  RecordReader reader() {
+    return requireNonNull(reader);
   }
 
   static boolean isPlatform(Class<?> type) {

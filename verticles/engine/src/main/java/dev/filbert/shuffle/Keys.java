@@ -1,5 +1,6 @@
 package dev.filbert.shuffle;
 
+import dev.filbert.serial.ComponentFold;
 import dev.filbert.serial.Shape;
 import java.io.IOException;
 import java.io.InputStream;
@@ -59,11 +60,14 @@ public final class Keys {
           BigDecimal.class,
           UUID.class);
 
-  private static final ClassValue<Kind> KINDS =
+  /** {@code components} hashes the keys of this class, if they are records. */
+  private record KeyClass(Kind kind, ComponentFold<Long> components) {}
+
+  private static final ClassValue<KeyClass> CLASSES =
       new ClassValue<>() {
         @Override
-        protected Kind computeValue(Class<?> type) {
-          return kindOf(type);
+        protected KeyClass computeValue(Class<?> type) {
+          return new KeyClass(kindOf(type), new ComponentFold<>(Shape.of(type), new Hashing()));
         }
       };
 
@@ -107,7 +111,7 @@ public final class Keys {
     } else if (a == null || b == null || a instanceof Long) {
       return Objects.equals(a, b);
     }
-    return switch (KINDS.get(a.getClass())) {
+    return switch (CLASSES.get(a.getClass()).kind) {
       case ARRAY ->
           (a instanceof Object[] left && b instanceof Object[] right)
               ? equalInOrder(Arrays.asList(left), Arrays.asList(right))
@@ -126,9 +130,12 @@ public final class Keys {
       return hash(seed - 1);
     } else if (key instanceof Double number) {
       return hash(Double.doubleToLongBits(number) + seed);
+    } else if (key instanceof Integer number) {
+      return hash(number + seed);
     }
     long hash = seed;
-    switch (KINDS.get(key.getClass())) {
+    KeyClass keyClass = CLASSES.get(key.getClass());
+    switch (keyClass.kind) {
       case SPECIFIED, CUSTOM -> hash += key.hashCode();
       case ENUM -> hash += ((Enum<?>) key).name().hashCode();
       case OPTIONAL -> hash += hash(((Optional<?>) key).orElse(null), seed);
@@ -148,12 +155,7 @@ public final class Keys {
           hash += hash(hash(entry.getKey(), seed) * 31 + hash(entry.getValue(), seed));
         }
       }
-      case RECORD, FLAT_RECORD -> {
-        Shape shape = Shape.of(key.getClass());
-        for (int i = 0; i < shape.arity(); i++) {
-          hash = hash * 31 + hash(shape.component(key, i), seed);
-        }
-      }
+      case RECORD, FLAT_RECORD -> hash = keyClass.components.apply(hash, seed, key);
     }
     return hash(hash);
   }
@@ -245,6 +247,29 @@ public final class Keys {
       return type.getMethod(name, parameters);
     } catch (NoSuchMethodException e) {
       throw new LinkageError("Every class has " + name, e);
+    }
+  }
+
+  /** Hashes a record's components. */
+  private static final class Hashing implements ComponentFold.Step<Long> {
+    @Override
+    public long onObject(long hash, Long seed, @Nullable Object component) {
+      return hash * 31 + hash(component, seed);
+    }
+
+    @Override
+    public long onLong(long hash, Long seed, long component) {
+      return hash * 31 + hash(component + seed);
+    }
+
+    @Override
+    public long onInt(long hash, Long seed, int component) {
+      return onLong(hash, seed, component);
+    }
+
+    @Override
+    public long onDouble(long hash, Long seed, double component) {
+      return onLong(hash, seed, Double.doubleToLongBits(component));
     }
   }
 }
