@@ -21,6 +21,11 @@ final class SortBuffer {
 
   private static final int PREFETCHED_PAIRS = 64;
 
+  /** This many decoded keys stay in the processor's cache, and die before the next collection. */
+  private static final int KEYS_PER_GROUP = 256;
+
+  private static final int MAX_SPLITTERS = 1023;
+
   /** Strings that share this long a start, as paths and URLs do, get prefixes from behind it. */
   private static final int MIN_SKIPPED_START = 4;
 
@@ -89,22 +94,14 @@ final class SortBuffer {
             KeyOrder.prefix((String) keyAt(offsets[i]), sharedStart.length()) ^ direction();
       }
     }
-    int[] ranking = RadixSort.sort(prefixes, count);
-    long[] ranked = new long[count];
-    for (int i = 0; i < count; i++) {
-      ranked[i] = offsets[ranking[i]];
-    }
+    rank(prefixes, 0, count);
     if (!prefixesUsable || keyType == null || !KeyOrder.prefixIsWhole(keyType)) {
-      for (int start = 0, end = 1; start < count; end++) {
-        if (end == count || prefixes[end] != prefixes[start]) {
-          if (end - start > 1) {
-            breakTie(ranked, start, end);
-          }
-          start = end;
-        }
+      for (int start = 0, end; start < count; start = end) {
+        end = endOfRun(prefixes, start, count);
+        breakTie(start, end);
       }
     }
-    return new Reader(frames.toArray(Decoder[]::new), ranked);
+    return new Reader(frames.toArray(Decoder[]::new), Arrays.copyOf(offsets, count));
   }
 
   /** Inverts a prefix for a falling order. */
@@ -126,15 +123,60 @@ final class SortBuffer {
     return frame.read();
   }
 
-  private void breakTie(long[] ranked, int start, int end) {
+  /** Orders the offsets from {@code start} on by their ranks, which it sorts too. */
+  private void rank(long[] ranks, int start, int length) {
+    int[] ranking = RadixSort.sort(ranks, length);
+    long[] unranked = Arrays.copyOfRange(offsets, start, start + length);
+    for (int i = 0; i < length; i++) {
+      offsets[start + i] = unranked[ranking[i]];
+    }
+  }
+
+  private static int endOfRun(long[] ranks, int start, int limit) {
+    int end = start + 1;
+    while (end < limit && ranks[end] == ranks[start]) {
+      end++;
+    }
+    return end;
+  }
+
+  /** Many keys are first cut into groups by a sorted sample of them, the splitters. */
+  private void breakTie(int start, int end) {
+    int length = end - start;
+    if (length < 8 * KEYS_PER_GROUP) {
+      compareDecoded(start, end);
+      return;
+    }
+    Object[] splitters = new Object[Math.min(MAX_SPLITTERS, length / KEYS_PER_GROUP)];
+    Arrays.setAll(splitters, i -> keyAt(offsets[start + Keys.partition(Keys.hash(i), length)]));
+    Arrays.sort(splitters, order);
+    // An odd group has the keys that equal a splitter, and so is in order already.
+    long[] groups = new long[length];
+    for (int i = 0; i < length; i++) {
+      int found = Arrays.binarySearch(splitters, keyAt(offsets[start + i]), order);
+      groups[i] = found >= 0 ? 2L * found + 1 : 2L * ~found;
+    }
+    rank(groups, start, length);
+    for (int from = 0, to; from < length; from = to) {
+      to = endOfRun(groups, from, length);
+      if (groups[from] % 2 == 0) {
+        compareDecoded(start + from, start + to);
+      }
+    }
+  }
+
+  private void compareDecoded(int start, int end) {
+    if (end - start < 2) {
+      return;
+    }
     record Tied(Object key, long offset) {}
     Tied[] tied = new Tied[end - start];
     for (int i = 0; i < tied.length; i++) {
-      tied[i] = new Tied(keyAt(ranked[start + i]), ranked[start + i]);
+      tied[i] = new Tied(keyAt(offsets[start + i]), offsets[start + i]);
     }
     Arrays.sort(tied, (a, b) -> order.compare(a.key, b.key));
     for (int i = 0; i < tied.length; i++) {
-      ranked[start + i] = tied[i].offset;
+      offsets[start + i] = tied[i].offset;
     }
   }
 
