@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.constant.ConstantDescs;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Constructor;
 import java.util.ArrayList;
@@ -17,7 +18,9 @@ import org.jspecify.annotations.Nullable;
  * shared {@code map} step would soon see every function in the JVM and inline none. A copy sees one
  * function and one next step, so a whole chain compiles into one loop.
  *
- * <p>A template has one constructor, no nested class or lambda, and no member of its own type.
+ * <p>A template has one constructor, no nested class or lambda, and no member of its own type. Its
+ * hot method has a branch or a cast: a busy JIT never profiles one that has neither, and then
+ * inlines nothing into it.
  */
 public final class Specializer {
   /** The JIT inlines no deeper, so longer chains start again from a shared class. */
@@ -76,6 +79,20 @@ public final class Specializer {
     }
   }
 
+  /**
+   * For a constant in a template: the class of an argument of this copy. After a cast to it, a call
+   * needs no check of its receiver, which would keep the boxes of its arguments alive.
+   */
+  @SuppressWarnings("unchecked")
+  public static <T> Class<T> classOfArgument(MethodHandles.Lookup copy, int index) {
+    try {
+      List<Class<?>> key = MethodHandles.classData(copy, ConstantDescs.DEFAULT_NAME, List.class);
+      return (Class<T>) (key == null ? Object.class : key.get(1 + index));
+    } catch (IllegalAccessException e) {
+      throw new LinkageError("Cannot inspect " + copy, e);
+    }
+  }
+
   private static synchronized Constructor<?> copy(List<Class<?>> key, Facts keeper)
       throws IOException, IllegalAccessException {
     Constructor<?> constructor = keeper.copies.get(key);
@@ -87,7 +104,7 @@ public final class Specializer {
       }
       if (depth <= MAX_DEPTH) {
         var lookup = MethodHandles.privateLookupIn(type, MethodHandles.lookup());
-        type = lookup.defineHiddenClass(codeOf(type), true).lookupClass();
+        type = lookup.defineHiddenClassWithClassData(codeOf(type), key, true).lookupClass();
         FACTS.get(type).keeper = keeper;
         FACTS.get(type).depth = depth;
       }

@@ -1,29 +1,66 @@
 package dev.filbert.plan;
 
-import dev.filbert.flow.Downstream;
+import static java.util.Objects.requireNonNull;
+
+import dev.filbert.flow.Specializer;
 import dev.filbert.function.Combiner;
 import dev.filbert.serial.Codec;
+import java.lang.invoke.MethodHandles;
+import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Folds records into one value; a template for the {@link Specializer}. */
-final class FoldStep implements Downstream<Object> {
+/**
+ * Folds records into one value; a template for the {@link Specializer}. A long is held unboxed,
+ * which keeps this small enough for the JIT to fuse with the steps before it.
+ */
+final class FoldStep implements Terminals.Total {
+  private static final Class<Combiner<Object, Object, Object>> FUNCTION =
+      Specializer.classOfArgument(MethodHandles.lookup(), 0);
+
   private final Combiner<Object, Object, Object> function;
-  private final List<Object> total;
   private final Codec codec;
+  private boolean started;
+  private boolean isLong;
+  private long number;
+  private @Nullable Object other;
 
-  /** {@code total} holds the value so far. If it is empty, the first record starts it. */
-  FoldStep(Combiner<Object, Object, Object> function, List<Object> total, Codec codec) {
+  FoldStep(Combiner<Object, Object, Object> function, Codec codec) {
     this.function = function;
-    this.total = total;
     this.codec = codec;
   }
 
   @Override
+  @SuppressWarnings("NullAway") // A total may be null.
   public void accept(Object record) throws Exception {
-    if (total.isEmpty()) {
-      total.add(codec.detach(record));
+    // A call for each kind, so that the JIT can do without the boxes.
+    if (isLong) {
+      keep(FUNCTION.cast(requireNonNull(function)).apply(number, record));
+    } else if (started) {
+      keep(function.apply(other, record));
     } else {
-      total.set(0, function.apply(total.get(0), record));
+      start(codec.detach(record));
+    }
+  }
+
+  @Override
+  public void start(Object first) {
+    started = true;
+    keep(first);
+  }
+
+  @Override
+  public List<Object> result() {
+    return started ? Collections.singletonList(isLong ? (Object) number : other) : List.of();
+  }
+
+  private void keep(Object total) {
+    if (total instanceof Long value) {
+      number = value;
+      isLong = true;
+    } else {
+      isLong = false;
+      other = total;
     }
   }
 }

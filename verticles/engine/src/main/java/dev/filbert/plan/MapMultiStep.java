@@ -1,21 +1,26 @@
 package dev.filbert.plan;
 
 import dev.filbert.flow.Downstream;
+import dev.filbert.flow.Specializer;
 import dev.filbert.function.MultiMapper;
+import java.lang.invoke.MethodHandles;
 import java.util.function.Consumer;
 
 /** A fused {@code mapMulti}; a template for the {@link Specializer}. */
-final class MapMultiStep<T, R> implements Downstream<T> {
-  private final MultiMapper<T, R> function;
-  private final Consumer<R> out;
+final class MapMultiStep implements Downstream<Object> {
+  private static final Class<MultiMapper<Object, Object>> FUNCTION =
+      Specializer.classOfArgument(MethodHandles.lookup(), 0);
 
-  MapMultiStep(MultiMapper<T, R> function, Consumer<R> out) {
+  private final MultiMapper<Object, Object> function;
+  private final Consumer<Object> out;
+
+  MapMultiStep(MultiMapper<Object, Object> function, Consumer<Object> out) {
     this.function = function;
     this.out = out;
   }
 
   @Override
-  public void accept(T record) throws Exception {
-    function.apply(record, out);
+  public void accept(Object record) throws Exception {
+    FUNCTION.cast(function).apply(record, out);
   }
 }

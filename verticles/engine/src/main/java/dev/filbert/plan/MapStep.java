@@ -1,20 +1,25 @@
 package dev.filbert.plan;
 
 import dev.filbert.flow.Downstream;
+import dev.filbert.flow.Specializer;
 import dev.filbert.function.Mapper;
+import java.lang.invoke.MethodHandles;
 
 /** A fused {@code map}; a template for the {@link Specializer}. */
-final class MapStep<T, R> implements Downstream<T> {
-  private final Mapper<T, R> function;
-  private final Downstream<R> next;
+final class MapStep implements Downstream<Object> {
+  private static final Class<Mapper<Object, Object>> FUNCTION =
+      Specializer.classOfArgument(MethodHandles.lookup(), 0);
 
-  MapStep(Mapper<T, R> function, Downstream<R> next) {
+  private final Mapper<Object, Object> function;
+  private final Downstream<Object> next;
+
+  MapStep(Mapper<Object, Object> function, Downstream<Object> next) {
     this.function = function;
     this.next = next;
   }
 
   @Override
-  public void accept(T record) throws Exception {
-    next.accept(function.apply(record));
+  public void accept(Object record) throws Exception {
+    next.accept(FUNCTION.cast(function).apply(record));
   }
 }

@@ -27,6 +27,15 @@ import org.jspecify.annotations.Nullable;
 public final class Terminals {
   private Terminals() {}
 
+  /** What a {@link Fold} has so far. {@link FoldStep} is its template. */
+  interface Total extends Downstream<Object> {
+    /** Starts from this value, and not from the first record. */
+    void start(Object first);
+
+    /** The total, or nothing if it never started. */
+    List<Object> result();
+  }
+
   public record Collect() implements Terminal {
     @Override
     public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
@@ -61,12 +70,12 @@ public final class Terminals {
     @Override
     public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
       Codec codec = site.workspace().codec();
-      List<Object> total = new ArrayList<>(1);
+      Total total = Specializer.create(FoldStep.class, site.thaw(function), codec);
       if (zero != null) {
-        total.add(codec.decode(zero));
+        total.start(codec.decode(zero));
       }
-      records.pushTo(Specializer.create(FoldStep.class, site.thaw(function), total, codec));
-      for (Object value : total) {
+      records.pushTo(total);
+      for (Object value : total.result()) {
         results.accept(value);
       }
     }

@@ -12,6 +12,8 @@ final class Column {
   private static final int DOUBLES = 1;
   private static final int OBJECTS = 2;
 
+  private static final int MAX_WAITING_FOOTPRINT = 1024;
+
   private int kind = LONGS;
   private long[] bits = new long[16];
   private Object[] objects = {};
@@ -63,6 +65,11 @@ final class Column {
     return kind == OBJECTS ? Footprint.of(objects[index], codec) : 0;
   }
 
+  /** Whether the last value is small, and cannot be changed by the function that made it. */
+  boolean lastCanWait() {
+    return kind != OBJECTS || Footprint.isImmutableWithin(objects[size - 1], MAX_WAITING_FOOTPRINT);
+  }
+
   void add(Object value) {
     if (value instanceof Long number) {
       addBits(LONGS, number);
@@ -92,15 +99,13 @@ final class Column {
   }
 
   void set(int index, Object value) {
-    if (kind == LONGS && value instanceof Long number) {
-      bits[index] = number;
-    } else if (kind == DOUBLES && value instanceof Double number) {
-      bits[index] = Double.doubleToRawLongBits(number);
+    // Unboxing comes before any other test, so that the JIT can do without the box.
+    if (value instanceof Long number) {
+      setBits(index, LONGS, number);
+    } else if (value instanceof Double number) {
+      setBits(index, DOUBLES, Double.doubleToRawLongBits(number));
     } else {
-      if (kind != OBJECTS) {
-        box();
-      }
-      objects[index] = value;
+      setObject(index, value);
     }
   }
 
@@ -167,7 +172,7 @@ final class Column {
 
   private void addBitsSlowly(int ofKind, long value) {
     if (size > 0 && kind != ofKind) {
-      addObject(ofKind == LONGS ? (Object) value : (Object) Double.longBitsToDouble(value));
+      addObject(boxed(ofKind, value));
       return;
     }
     kind = ofKind;
@@ -185,6 +190,25 @@ final class Column {
       objects = Arrays.copyOf(objects, size * 2);
     }
     objects[size++] = value;
+  }
+
+  private void setBits(int index, int ofKind, long value) {
+    if (kind == ofKind) {
+      bits[index] = value;
+    } else {
+      setObject(index, boxed(ofKind, value));
+    }
+  }
+
+  private void setObject(int index, Object value) {
+    if (kind != OBJECTS) {
+      box();
+    }
+    objects[index] = value;
+  }
+
+  private static Object boxed(int ofKind, long value) {
+    return ofKind == LONGS ? (Object) value : (Object) Double.longBitsToDouble(value);
   }
 
   private void box() {

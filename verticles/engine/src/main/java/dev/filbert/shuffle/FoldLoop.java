@@ -1,11 +1,18 @@
 package dev.filbert.shuffle;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.filbert.flow.Specializer;
 import dev.filbert.flow.Workspace;
 import dev.filbert.function.Combiner;
 import dev.filbert.function.Mapper;
+import java.lang.invoke.MethodHandles;
 
 /** The hot loop of a {@link CombineTable}, specialised for each function. */
 final class FoldLoop implements CombineTable.Fold {
+  private static final Class<Combiner<Object, Object, Object>> ADD =
+      Specializer.classOfArgument(MethodHandles.lookup(), 0);
+
   private final Combiner<Object, Object, Object> add;
   private final Mapper<Object, Object> create;
   private final Workspace workspace;
@@ -27,6 +34,7 @@ final class FoldLoop implements CombineTable.Fold {
 
   @Override
   public void into(Column aggregates, int[] ids, Column values) throws Exception {
+    var add = ADD.cast(requireNonNull(this.add));
     for (int i = 0; i < values.size(); i++) {
       workspace.checkNotKilled();
       int id = ids[i];
@@ -36,9 +44,13 @@ final class FoldLoop implements CombineTable.Fold {
       } else if (id == aggregates.size()) {
         aggregates.add(start(values, i));
       } else if (aggregates.holdsLongs() && values.holdsLongs()) {
-        aggregates.set(id, add.apply(aggregates.longAt(id), values.longAt(i)));
+        long aggregate = aggregates.longAt(id);
+        long value = values.longAt(i);
+        aggregates.set(id, add.apply(aggregate, value));
       } else if (aggregates.holdsDoubles() && values.holdsDoubles()) {
-        aggregates.set(id, add.apply(aggregates.doubleAt(id), values.doubleAt(i)));
+        double aggregate = aggregates.doubleAt(id);
+        double value = values.doubleAt(i);
+        aggregates.set(id, add.apply(aggregate, value));
       } else {
         aggregates.set(id, add.apply(aggregates.get(id), values.get(i)));
       }

@@ -43,6 +43,9 @@ final class KeyIndex {
   private int[] hashes = {};
   private long[] words = {};
 
+  /** The positions in the batch whose keys must still be looked for. */
+  private int[] pending = {};
+
   @SuppressWarnings("UnusedVariable") // Storing what was prefetched keeps the loads alive.
   private long prefetched;
 
@@ -64,8 +67,8 @@ final class KeyIndex {
 
   /** The number of each key, or {@link #ABSENT}, in an array that the next call reuses. */
   int[] findAll(Column batch) {
-    prepare(batch);
-    for (int i = 0; i < batch.size(); i++) {
+    for (int count = findMost(batch), p = 0; p < count; p++) {
+      int i = pending[p];
       ids[i] = Math.max(ABSENT, find(batch, i));
     }
     return ids;
@@ -73,21 +76,40 @@ final class KeyIndex {
 
   /** The same, adding the keys that are absent: copies of them, if they are {@code shared}. */
   int[] addAll(Column batch, boolean shared) {
-    prepare(batch);
-    for (int i = 0; i < batch.size(); i++) {
+    for (int count = findMost(batch), p = 0; p < count; p++) {
+      int i = pending[p];
       int id = find(batch, i);
       ids[i] = id >= 0 ? id : add(batch, i, ~id, shared);
     }
     return ids;
   }
 
-  private void prepare(Column batch) {
+  /** Finds the keys that are quick to find, and returns how many it has left {@link #pending}. */
+  private int findMost(Column batch) {
     int count = batch.size();
     if (ids.length < count) {
-      ids = new int[count];
-      hashes = new int[count];
-      words = new long[2 * count];
+      int capacity = Math.max(count, Math.min(PairBatch.MAX_SIZE, 4 * count));
+      ids = new int[capacity];
+      hashes = new int[capacity];
+      pending = new int[capacity];
+      words = new long[2 * capacity];
     }
+    hash(batch);
+    if (batch.holdsLongs() && keys.holdsLongs() && keys.size() > 0) {
+      guessIds(count);
+      return checkGuesses(batch);
+    } else if (count > 1 && keys.size() > PREFETCH_FROM) {
+      guessIds(count);
+      prefetch(count);
+    }
+    for (int i = 0; i < count; i++) {
+      pending[i] = i;
+    }
+    return count;
+  }
+
+  private void hash(Column batch) {
+    int count = batch.size();
     if (batch.holdsLongs()) {
       for (int i = 0; i < count; i++) {
         hashes[i] = (int) Keys.hash(batch.longAt(i) + seed);
@@ -100,16 +122,35 @@ final class KeyIndex {
                 : (int) batch.hashAt(i, seed);
       }
     }
-    if (count > 1 && keys.size() > PREFETCH_FROM) {
-      prefetch(count);
+  }
+
+  /**
+   * Takes each key's number from the likelier of its first two slots. This and the next two loops
+   * have no branch that depends on the table, so many cache misses are under way at once.
+   */
+  private void guessIds(int count) {
+    for (int i = 0; i < count; i++) {
+      int hash = hashes[i];
+      int first = slots[hash & mask];
+      int second = slots[(hash + 1) & mask];
+      int differing = (first ^ hash) & ~mask;
+      int takeSecond = (differing | -differing) >> 31;
+      int id = ((first ^ ((first ^ second) & takeSecond)) & mask) - 1;
+      ids[i] = id & ~(id >> 31);
     }
   }
 
-  /** Loads that no branch depends on, so that many are under way at once. */
-  private void prefetch(int count) {
-    for (int i = 0; i < count; i++) {
-      ids[i] = Math.max(0, (slots[hashes[i] & mask] & mask) - 1);
+  private int checkGuesses(Column longs) {
+    int wrong = 0;
+    for (int i = 0; i < longs.size(); i++) {
+      long differing = keys.longAt(ids[i]) ^ longs.longAt(i);
+      pending[wrong] = i;
+      wrong += (int) ((differing | -differing) >>> 63);
     }
+    return wrong;
+  }
+
+  private void prefetch(int count) {
     long sum = 0;
     if (words[1] != 0 && packed.length >= 2 * keys.size()) {
       for (int i = 0; i < count; i++) {
@@ -170,9 +211,7 @@ final class KeyIndex {
     } else if (((at - hashes[i]) & mask) > SUSPICIOUS_PROBE && seed == 0) {
       seed = ThreadLocalRandom.current().nextLong() | 1;
       rebuild(slots.length);
-      int[] found = ids.clone();
-      prepare(batch);
-      System.arraycopy(found, 0, ids, 0, i);
+      hash(batch);
     }
     return id;
   }

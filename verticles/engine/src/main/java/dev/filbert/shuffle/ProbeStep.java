@@ -41,13 +41,18 @@ final class ProbeStep implements Downstream<PairBatch> {
     int[] matches = keys.findAll(batch.keys());
     held.toFirsts(matches, batch.size());
     firsts.gather(held.values(), matches, batch.size());
+    boolean longs = batch.keys().holdsLongs() && batch.values().holdsLongs() && firsts.holdsLongs();
     for (int i = 0; i < batch.size(); i++) {
       if (matches[i] < 0) {
         if (emitsUnmatched) {
           emit(batch, i, null);
         }
       } else if (emitsMatched) {
-        emit(batch, i, firsts.get(i));
+        if (longs) {
+          emitLongs(batch.keys().longAt(i), batch.values().longAt(i), firsts.longAt(i));
+        } else {
+          emit(batch, i, firsts.get(i));
+        }
         for (int at = held.next(matches[i]); at != ValueChains.END; at = held.next(at)) {
           emit(batch, i, held.values().get(at));
         }
@@ -55,13 +60,28 @@ final class ProbeStep implements Downstream<PairBatch> {
     }
   }
 
+  /**
+   * Java 17's JIT can do without a box from {@code new}, but not without one from {@code valueOf}.
+   * Small numbers keep the shared boxes, on which {@code ==} works.
+   */
+  @SuppressWarnings({"removal", "deprecation", "BoxedPrimitiveConstructor"})
+  private void emitLongs(long key, long streamed, long match) throws Exception {
+    workspace.checkNotKilled();
+    long left = tableIsLeft ? match : streamed;
+    long right = tableIsLeft ? streamed : match;
+    if (key == (byte) key || left == (byte) left || right == (byte) right) {
+      next.accept(Pair.of(key, Pair.of(left, right)));
+    } else {
+      next.accept(Pair.of(new Long(key), Pair.of(new Long(left), new Long(right))));
+    }
+  }
+
   @SuppressWarnings("NullAway") // A pair may hold null.
   private void emit(PairBatch batch, int i, @Nullable Object match) throws Exception {
     workspace.checkNotKilled();
     Object streamed = batch.values().get(i);
-    next.accept(
-        new Pair<>(
-            batch.keys().get(i),
-            new Pair<>(tableIsLeft ? match : streamed, tableIsLeft ? streamed : match)));
+    // The inner pair comes first, so that the JIT can do without both.
+    var values = Pair.of(tableIsLeft ? match : streamed, tableIsLeft ? streamed : match);
+    next.accept(Pair.of(batch.keys().get(i), values));
   }
 }

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.lang.invoke.MethodHandles;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Proxy;
 import java.net.URL;
@@ -12,10 +15,16 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.spi.ToolProvider;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SpecializerTest {
   static final class Template implements Supplier<Object> {
+    private static final Class<Object> ARGUMENT =
+        Specializer.classOfArgument(MethodHandles.lookup(), 0);
+
     private final Object argument;
 
     Template(Object argument) {
@@ -24,7 +33,7 @@ class SpecializerTest {
 
     @Override
     public Object get() {
-      return argument;
+      return ARGUMENT.cast(argument);
     }
   }
 
@@ -48,6 +57,19 @@ class SpecializerTest {
     }
 
     assertThat(classes).hasSizeBetween(2, 30);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"MapStep", "MapValuesStep", "MapMultiStep", "FilterStep", "FlatMapStep"})
+  void everyMethodOfAFusedStepHasSomethingForTheJitToProfile(String step) {
+    var listing = new StringWriter();
+    var out = new PrintWriter(listing);
+    String file = Specializer.class.getResource("../plan/" + step + ".class").toString();
+
+    ToolProvider.findFirst("javap").orElseThrow().run(out, out, "-c", "-public", file);
+
+    assertThat(listing.toString().split("\\R\\R"))
+        .allSatisfy(method -> assertThat(method).containsPattern("\\d+: (if|checkcast)"));
   }
 
   @Test

@@ -79,6 +79,25 @@ class ActionsTest {
   }
 
   @Test
+  void aTotalMayChangeItsTypeAndBeNull() {
+    var records = local.run().<Object>parallelize(List.of(1L, 2L, "x", 3L, "drop", 4L, 5L), 1);
+
+    Object total =
+        records
+            .reduce(
+                (a, b) -> {
+                  if (a instanceof Long left && b instanceof Long right) {
+                    return left + right;
+                  }
+                  return b.equals("drop") ? null : a == null ? b : a + "," + b;
+                })
+            .await();
+
+    assertThat(total).isEqualTo(9L);
+    assertThat(records.reduce((a, b) -> a + "" + b).await()).isEqualTo("12x3drop45");
+  }
+
+  @Test
   void anEmptyDatasetHasNoFirstOrLeastElement() {
     Dataset<Long> empty = local.run().range(0, 0, 3);
 

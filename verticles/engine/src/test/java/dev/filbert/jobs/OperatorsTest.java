@@ -144,6 +144,21 @@ class OperatorsTest {
   }
 
   @Test
+  @SuppressWarnings({"BoxedPrimitiveEquality", "ReferenceEquality"})
+  void aJoinOfLongsKeepsItsSidesAndBoxesSmallNumbersAsJavaDoes() {
+    var left = local.run().range(-300, 300, 2).mapToPair(n -> Pair.of(n + 1000, n));
+    var right = local.run().range(-200, 400, 2).mapToPair(n -> Pair.of(n + 1000, n * n));
+
+    assertThat(left.join(right).collect().await())
+        .containsExactlyInAnyOrderElementsOf(
+            LongStream.range(-200, 300)
+                .mapToObj(n -> Pair.of(n + 1000, Pair.of(n, n * n)))
+                .toList());
+    assertThat(left.join(left).values().filter(p -> p.key() == p.value()).count().await())
+        .isGreaterThanOrEqualTo(256);
+  }
+
+  @Test
   void aPartitionerThatLeavesItsRangeIsNamed() {
     assertThatThrownBy(
             () ->
