@@ -28,7 +28,7 @@ public final class Decoder {
   private static final int TRIVIAL_SIZE = 32;
 
   private final Codec codec;
-  private final List<Shape> classes = new ArrayList<>(0);
+  final List<Shape> classes = new ArrayList<>(0);
   private byte[] bytes = new byte[0];
   private int position;
   private int end;
@@ -63,6 +63,10 @@ public final class Decoder {
 
   public int position() {
     return position;
+  }
+
+  byte[] array() {
+    return bytes;
   }
 
   /** Moves to a value whose {@link #position} was noted. */

@@ -72,6 +72,20 @@ public final class Encoder {
     putWide(Tag.DOUBLE, Double.doubleToRawLongBits(value));
   }
 
+  /** Writes a decoder's next value: as it lies, unless their frames number classes differently. */
+  public void copy(Decoder source) {
+    if (classes.isEmpty() && !source.classes.isEmpty()) {
+      classes.addAll(source.classes);
+    }
+    if (source.classes.isEmpty() || source.classes.equals(classes)) {
+      int start = source.position();
+      source.skip();
+      putRaw(source.array(), start, source.position() - start);
+    } else {
+      write(source.read());
+    }
+  }
+
   /** Completes the frame. Take it from {@link #array}, then {@link #reset}. */
   public void finish() {
     int end = size;
@@ -219,8 +233,12 @@ public final class Encoder {
 
   private void putBytes(byte tag, byte[] array, int length) {
     putCount(tag, length);
+    putRaw(array, 0, length);
+  }
+
+  private void putRaw(byte[] array, int start, int length) {
     reserve(length);
-    System.arraycopy(array, 0, bytes, size, length);
+    System.arraycopy(array, start, bytes, size, length);
     size += length;
   }
 

@@ -3,7 +3,6 @@ package dev.filbert.shuffle;
 import dev.filbert.Pair;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Workspace;
-import dev.filbert.serial.Codec;
 import dev.filbert.storage.Block;
 import dev.filbert.storage.Frame;
 import dev.filbert.storage.Frames;
@@ -12,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.function.Consumer;
 
 /** Sorts pairs by key, stably. What does not fit goes to disk in sorted runs, which are merged. */
 public final class ExternalSort {
@@ -30,45 +30,53 @@ public final class ExternalSort {
       buffer.add(frame);
       workspace.noteTable(buffer.bytes());
       if (buffer.bytes() > workspace.tableMemory()) {
-        runs.add(write(buffer.sorted(), workspace));
+        runs.add(write(buffer::writeSorted, workspace));
         buffer = new SortBuffer(workspace.codec(), order);
       }
     }
     if (runs.isEmpty()) {
       return workspace.input(buffer.sorted());
     }
-    runs.add(write(buffer.sorted(), workspace));
+    if (buffer.bytes() + (long) runs.size() * BYTES_PER_OPEN_RUN <= workspace.tableMemory()) {
+      // The last run need not go to disk.
+      List<Iterator<Pair<Object, Object>>> all = open(runs, workspace);
+      all.add(buffer.sorted());
+      return workspace.input(new Merge(all, order));
+    }
+    runs.add(write(buffer::writeSorted, workspace));
     int fanIn = (int) Math.max(MIN_FAN_IN, workspace.tableMemory() / BYTES_PER_OPEN_RUN);
     while (runs.size() > fanIn) {
       List<Block> longer = new ArrayList<>();
       for (int start = 0; start < runs.size(); start += fanIn) {
         List<Block> group = runs.subList(start, Math.min(runs.size(), start + fanIn));
-        longer.add(write(new Merge(group, order, workspace.codec()), workspace));
+        longer.add(write(new Merge(open(group, workspace), order)::writeTo, workspace));
         group.forEach(Block::free);
       }
       runs = longer;
     }
-    return workspace.input(new Merge(runs, order, workspace.codec()));
+    return workspace.input(new Merge(open(runs, workspace), order));
   }
 
-  private static Block write(Iterator<Pair<Object, Object>> sorted, Workspace workspace) {
+  private static Block write(Consumer<ValueWriter> pairs, Workspace workspace) {
     Block run = workspace.newSpill(1);
     var writer = new ValueWriter(workspace.codec(), workspace.spillTo(run, 0));
-    sorted.forEachRemaining(
-        pair -> {
-          writer.encoder().write(pair.key());
-          writer.write(pair.value());
-        });
+    pairs.accept(writer);
     writer.flush();
     return run.seal();
   }
 
+  private static List<Iterator<Pair<Object, Object>>> open(List<Block> runs, Workspace workspace) {
+    List<Iterator<Pair<Object, Object>>> opened = new ArrayList<>();
+    runs.forEach(run -> opened.add(new Pairs(run.read(0), workspace.codec())));
+    return opened;
+  }
+
   private static final class Merge implements Iterator<Pair<Object, Object>> {
-    private record Head(Pair<Object, Object> pair, int run, Pairs rest) {}
+    private record Head(Pair<Object, Object> pair, int run, Iterator<Pair<Object, Object>> rest) {}
 
     private final PriorityQueue<Head> heads;
 
-    Merge(List<Block> runs, SortOrder order, Codec codec) {
+    Merge(List<Iterator<Pair<Object, Object>>> runs, SortOrder order) {
       heads =
           new PriorityQueue<>(
               (a, b) -> {
@@ -76,7 +84,7 @@ public final class ExternalSort {
                 return byKey != 0 ? byKey : Integer.compare(a.run, b.run);
               });
       for (int run = 0; run < runs.size(); run++) {
-        advance(run, new Pairs(runs.get(run).read(0), codec));
+        advance(run, runs.get(run));
       }
     }
 
@@ -92,7 +100,15 @@ public final class ExternalSort {
       return head.pair;
     }
 
-    private void advance(int run, Pairs pairs) {
+    void writeTo(ValueWriter writer) {
+      forEachRemaining(
+          pair -> {
+            writer.encoder().write(pair.key());
+            writer.write(pair.value());
+          });
+    }
+
+    private void advance(int run, Iterator<Pair<Object, Object>> pairs) {
       if (pairs.hasNext()) {
         heads.add(new Head(pairs.next(), run, pairs));
       }

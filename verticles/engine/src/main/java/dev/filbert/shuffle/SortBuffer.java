@@ -5,6 +5,7 @@ import dev.filbert.serial.Codec;
 import dev.filbert.serial.Decoder;
 import dev.filbert.serial.Footprint;
 import dev.filbert.storage.Frame;
+import dev.filbert.storage.ValueWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -86,6 +87,19 @@ final class SortBuffer {
 
   /** The pairs in order. Those with equal keys stay in the order that they came. */
   Iterator<Pair<Object, Object>> sorted() {
+    return sort();
+  }
+
+  /** Writes the pairs in that order, without decoding them. */
+  void writeSorted(ValueWriter writer) {
+    for (Reader reader = sort(); reader.hasNext(); writer.endRecord()) {
+      Decoder frame = reader.seekNext();
+      writer.encoder().copy(frame);
+      writer.encoder().copy(frame);
+    }
+  }
+
+  private Reader sort() {
     if (!prefixesUsable) {
       Arrays.fill(prefixes, 0);
     } else if (sharedStart != null && sharedStart.length() >= MIN_SKIPPED_START) {
@@ -203,13 +217,19 @@ final class SortBuffer {
       if (!hasNext()) {
         throw new NoSuchElementException();
       }
+      Decoder frame = seekNext();
+      return new Pair<>(frame.read(), frame.read());
+    }
+
+    /** The next pair's frame, turned to its key. */
+    Decoder seekNext() {
       if (next % PREFETCHED_PAIRS == 0) {
         prefetch();
       }
       long offset = offsets[next++];
       Decoder frame = frames[(int) (offset >>> 32)];
       frame.seek((int) offset);
-      return new Pair<>(frame.read(), frame.read());
+      return frame;
     }
 
     /** Sorted pairs lie anywhere, so their cache misses are taken many at a time. */

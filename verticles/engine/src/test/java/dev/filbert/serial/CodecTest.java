@@ -74,6 +74,21 @@ class CodecTest {
     assertThat(decoder.hasNext()).isFalse();
   }
 
+  @Property(seed = "1", tries = 400)
+  void valuesCanBeCopiedFromFramesThatNumberTheirClassesDifferently(
+      @ForAll("values") Object first, @ForAll("values") Object second) {
+    var encoder = new Encoder(CODEC, 1);
+    for (Object value : new Object[] {first, second, first}) {
+      byte[] frame = CODEC.encode(value);
+      encoder.copy(new Decoder(CODEC).open(frame, frame.length));
+    }
+    encoder.finish();
+
+    Decoder decoder = new Decoder(CODEC).open(encoder.array(), encoder.size());
+    assertThat(decoder.readInto(new Object[3])).containsExactly(first, second, first);
+    assertThat(decoder.hasNext()).isFalse();
+  }
+
   @Provide
   Arbitrary<Object> values() {
     Arbitrary<Object> leaves =
