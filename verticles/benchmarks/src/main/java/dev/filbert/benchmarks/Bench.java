@@ -47,6 +47,9 @@ public final class Bench implements Callable<Integer> {
   @Option(names = "--scale", description = "Multiplies the data's size. Default: 1.")
   double scale = 1;
 
+  @Option(names = "--heap", description = "Each engine's -Xmx. Default: 4g.")
+  String heap = "4g";
+
   @Option(names = "--repeats", description = "Timed runs after the warm-up. Default: 3.")
   int repeats = 3;
 
@@ -92,11 +95,12 @@ public final class Bench implements Callable<Integer> {
     }
     var report = new Report(measurements);
     System.out.printf(
-        "%nJava %s, %d %s cores, scale %s, %d runs%n%n%s",
+        "%nJava %s, %d %s cores, scale %s, heap %s, %d runs%n%n%s",
         Runtime.version(),
         Runtime.getRuntime().availableProcessors(),
         System.getProperty("os.arch"),
         scale,
+        heap,
         repeats,
         report.table());
     report.disagreements().forEach(row -> failures.add("The engines disagree on " + row));
@@ -116,7 +120,7 @@ public final class Bench implements Callable<Integer> {
         }
         if (row.workload == Workload.COLD) {
           Path text = Text.file(texts, row.workload, new Data(variant, scale));
-          coldStarts.add(new ColdStart(entrant, row, ROOT, text, filbertOptions));
+          coldStarts.add(new ColdStart(entrant, row, ROOT, text, heap, filbertOptions));
         } else {
           jobs.add(row.name() + ":" + variant.name());
         }
@@ -124,7 +128,7 @@ public final class Bench implements Callable<Integer> {
     }
     if (!jobs.isEmpty()) {
       jobs.addAll(0, List.of(master, texts.toString(), "" + scale, "" + repeats, "" + retries));
-      follow(entrant, entrant.jvm(ROOT, filbertOptions, jobs));
+      follow(entrant, entrant.jvm(ROOT, heap, filbertOptions, jobs));
     }
     for (ColdStart coldStart : coldStarts) {
       add(coldStart.measure(new Stopwatch(repeats, retries)));

@@ -16,7 +16,8 @@ final class ColdStart {
   private final Row row;
   private final ProcessBuilder command;
 
-  ColdStart(Entrant entrant, Row row, Path root, Path text, List<String> filbertOptions) {
+  ColdStart(
+      Entrant entrant, Row row, Path root, Path text, String heap, List<String> filbertOptions) {
     this.entrant = entrant;
     this.row = row;
     if (entrant == Entrant.FILBERT) {
@@ -33,7 +34,7 @@ final class ColdStart {
               row.master);
       command.environment().put("FILBERT_JAVA_OPTS", String.join(" ", filbertOptions));
     } else {
-      command = entrant.jvm(root, List.of(), List.of(row.master, text.toString()));
+      command = entrant.jvm(root, heap, List.of(), List.of(row.master, text.toString()));
     }
     command.redirectError(ProcessBuilder.Redirect.INHERIT);
   }

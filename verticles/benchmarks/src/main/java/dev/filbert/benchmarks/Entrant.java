@@ -35,14 +35,14 @@ enum Entrant {
   }
 
   /** A JVM for {@link Contender}, with the flags that the engine's makers ask for. */
-  ProcessBuilder jvm(Path root, List<String> extraOptions, List<String> arguments) {
+  ProcessBuilder jvm(Path root, String heap, List<String> extraOptions, List<String> arguments) {
     Path module = root.resolve("verticles/benchmarks");
     boolean spark = this == SPARK || this == SPARK_SQL;
     Path build = module.resolve(spark ? "spark/target/quick" : "target/quick");
     var process = new ProcessBuilder(new ArrayList<>());
     List<String> command = process.command();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.add("-Xmx4g");
+    command.add("-Xmx" + heap);
     if (spark) {
       command.add("@" + module.resolve("spark/jvm.options"));
       process.environment().put("SPARK_HOME", build.toString());
