@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * which a short job would never earn back.
  */
 final class HotHandle {
-  static final int HOT_USES = 20_000;
+  static final int HOT_USES = 100_000;
 
   /** Builds the handle. */
   interface Recipe {
