@@ -125,8 +125,8 @@ final class KeyIndex {
   }
 
   /**
-   * Takes each key's number from the likelier of its first two slots. This and the next two loops
-   * have no branch that depends on the table, so many cache misses are under way at once.
+   * Takes each key's number from the likelier of its first two slots. Neither this nor checking the
+   * guesses has a branch that depends on the table, so many cache misses are under way at once.
    */
   private void guessIds(int count) {
     for (int i = 0; i < count; i++) {

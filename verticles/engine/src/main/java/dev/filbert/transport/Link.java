@@ -136,7 +136,7 @@ public final class Link {
   }
 
   /** Whether the peer has acknowledged all that was sent. */
-  public boolean isDrained() {
+  boolean isDrained() {
     return batch.size() == 0 && waiting.isEmpty() && unacknowledged.isEmpty();
   }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.filbert.Dataset;
 import dev.filbert.Filbert;
 import dev.filbert.JobFailedException;
+import dev.filbert.Pair;
 import dev.filbert.PairDataset;
 import dev.filbert.Run;
 import dev.filbert.Source;
@@ -17,6 +18,7 @@ import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -76,6 +78,26 @@ class ActionsTest {
                 .aggregate(new StringBuilder(), StringBuilder::append, StringBuilder::append)
                 .await())
         .hasToString("abcd");
+  }
+
+  @Test
+  void eachKeyHasItsOwnCopyOfAZeroThatIsAnArrayOfImmutableValues() {
+    var totals =
+        local
+            .run()
+            .range(0, 4, 1)
+            .keyBy(n -> n % 2)
+            .aggregateByKey(
+                new Duration[] {Duration.ZERO},
+                (total, n) -> {
+                  total[0] = total[0].plusSeconds(n);
+                  return total;
+                },
+                (a, b) -> new Duration[] {a[0].plus(b[0])})
+            .mapValues(total -> total[0].toSeconds());
+
+    assertThat(totals.collect().await())
+        .containsExactlyInAnyOrder(Pair.of(0L, 2L), Pair.of(1L, 4L));
   }
 
   @Test
