@@ -47,10 +47,6 @@ final class ChildCommand {
     command.add("-Xmx" + mebibytes + "m");
     // Tasks want throughput, not short pauses, and these collectors also start sooner than G1.
     command.add(cores == 1 ? "-XX:+UseSerialGC" : "-XX:+UseParallelGC");
-    // At the usual thresholds, optimising code that only start-up runs takes a fifth of its time.
-    command.add("-XX:Tier4InvocationThreshold=15000");
-    command.add("-XX:Tier4MinInvocationThreshold=2000");
-    command.add("-XX:Tier4CompileThreshold=40000");
     // A killed JVM would leave this file behind.
     command.add("-XX:-UsePerfData");
     // The parent has already said whatever SLF4J has to say about this class path.
