@@ -93,7 +93,7 @@ public final class Bench implements Callable<Integer> {
         }
       }
     }
-    var report = new Report(measurements);
+    var report = new Report(measurements, scale);
     System.out.printf(
         "%nJava %s, %d %s cores, scale %s, heap %s, %d runs%n%n%s",
         Runtime.version(),

@@ -14,7 +14,11 @@ final class Report {
 
   private final Collection<List<Measurement>> groups;
 
-  Report(List<Measurement> measurements) {
+  /** The goals are for the standard size. At any other, Filbert must be ahead. */
+  private final boolean standardSize;
+
+  Report(List<Measurement> measurements, double scale) {
+    standardSize = scale == 1;
     groups =
         measurements.stream()
             .sorted(
@@ -45,7 +49,7 @@ final class Report {
     table.append("|---|---|--:|--:|--:|--:|---|\n");
     for (List<Measurement> group : groups) {
       Measurement first = group.get(0);
-      double goal = first.variant() == Variant.STANDARD ? first.row().goal : 1;
+      double goal = standardSize && first.variant() == Variant.STANDARD ? first.row().goal : 1;
       for (Measurement m : group) {
         String spread =
             String.format(Locale.ROOT, "%.0f%%%s", m.spread() * 100, m.disturbed() ? "*" : "");
