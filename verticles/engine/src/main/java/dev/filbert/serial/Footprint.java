@@ -29,7 +29,7 @@ public final class Footprint {
 
   public static long of(@Nullable Object value, Codec codec) {
     if (value instanceof String text) {
-      return ofString(text);
+      return ofText(text.length());
     } else if (value instanceof Long || value instanceof Double || value instanceof Integer) {
       return BOX;
     } else if (value instanceof byte[] array) {
@@ -43,9 +43,11 @@ public final class Footprint {
   /** Whether the value cannot change, and has at most this footprint. */
   public static boolean isImmutableWithin(@Nullable Object value, long limit) {
     if (value instanceof String text) {
-      return ofString(text) <= limit;
-    } else if (value == null || value instanceof byte[]) {
-      return value == null;
+      return ofText(text.length()) <= limit;
+    } else if (value == null) {
+      return true;
+    } else if (value instanceof byte[]) {
+      return false;
     }
     Shape shape = Shape.of(value.getClass());
     if (!shape.isRecord()) {
@@ -56,8 +58,8 @@ public final class Footprint {
         && ofRecord(value, shape, Codec.ENGINE) <= limit;
   }
 
-  private static long ofString(String text) {
-    return 48 + 2L * text.length();
+  private static long ofText(int length) {
+    return 48 + 2L * length;
   }
 
   private static long ofRecord(Object value, Shape shape, Codec codec) {
@@ -95,7 +97,7 @@ public final class Footprint {
     } else if (value instanceof Map<?, ?> map) {
       return ofEntries(map, codec);
     } else if (value instanceof CharSequence text) {
-      return 48 + 2L * text.length();
+      return ofText(text.length());
     }
     try {
       return Immutability.holdsFor(value)
