@@ -115,7 +115,7 @@ final class SortBuffer {
         breakTie(start, end);
       }
     }
-    return new Reader(frames.toArray(Decoder[]::new), Arrays.copyOf(offsets, count));
+    return new Reader(frames.toArray(Decoder[]::new), offsets, count);
   }
 
   /** Inverts a prefix for a falling order. */
@@ -197,19 +197,21 @@ final class SortBuffer {
   private static final class Reader implements Iterator<Pair<Object, Object>> {
     private final Decoder[] frames;
     private final long[] offsets;
+    private final int count;
     private int next;
 
     @SuppressWarnings("UnusedVariable") // Storing what was prefetched keeps the loads alive.
     private int prefetched;
 
-    Reader(Decoder[] frames, long[] offsets) {
+    Reader(Decoder[] frames, long[] offsets, int count) {
       this.frames = frames;
       this.offsets = offsets;
+      this.count = count;
     }
 
     @Override
     public boolean hasNext() {
-      return next < offsets.length;
+      return next < count;
     }
 
     @Override
@@ -235,7 +237,7 @@ final class SortBuffer {
     /** Sorted pairs lie anywhere, so their cache misses are taken many at a time. */
     private void prefetch() {
       int sum = 0;
-      for (int i = next; i < Math.min(offsets.length, next + PREFETCHED_PAIRS); i++) {
+      for (int i = next; i < Math.min(count, next + PREFETCHED_PAIRS); i++) {
         sum += frames[(int) (offsets[i] >>> 32)].prefetch((int) offsets[i]);
       }
       prefetched = sum;
