@@ -1,7 +1,6 @@
 package dev.filbert.executor;
 
 import dev.filbert.flow.Flow;
-import dev.filbert.flow.Unchecked;
 import dev.filbert.flow.Workspace;
 import dev.filbert.id.Epoch;
 import dev.filbert.plan.AccumulatorHandle;
@@ -13,6 +12,7 @@ import dev.filbert.protocol.Outcome;
 import dev.filbert.protocol.PlanNode;
 import dev.filbert.protocol.ToExecutor;
 import dev.filbert.serial.Frozen;
+import dev.filbert.serial.Unchecked;
 import dev.filbert.shuffle.MapStatus;
 import dev.filbert.shuffle.ShuffleReader;
 import dev.filbert.storage.Blob;

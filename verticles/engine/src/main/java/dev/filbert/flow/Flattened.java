@@ -1,6 +1,7 @@
 package dev.filbert.flow;
 
 import dev.filbert.function.Mapper;
+import dev.filbert.serial.Unchecked;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.NoSuchElementException;

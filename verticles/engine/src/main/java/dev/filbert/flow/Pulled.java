@@ -1,5 +1,6 @@
 package dev.filbert.flow;
 
+import dev.filbert.serial.Unchecked;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

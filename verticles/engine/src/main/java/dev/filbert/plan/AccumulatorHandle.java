@@ -1,10 +1,10 @@
 package dev.filbert.plan;
 
 import dev.filbert.Accumulator;
-import dev.filbert.flow.Unchecked;
 import dev.filbert.function.Combiner;
 import dev.filbert.id.RunId;
 import dev.filbert.serial.Codec;
+import dev.filbert.serial.Unchecked;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,8 +1,8 @@
 package dev.filbert.plan;
 
 import dev.filbert.flow.Downstream;
-import dev.filbert.flow.Unchecked;
 import dev.filbert.flow.Workspace;
+import dev.filbert.serial.Unchecked;
 import java.util.function.Consumer;
 
 /** What a {@code mapMulti} function emits into; a template for the {@link Specializer}. */

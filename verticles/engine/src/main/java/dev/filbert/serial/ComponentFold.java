@@ -8,7 +8,6 @@ import static java.lang.invoke.MethodType.methodType;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
-import java.lang.reflect.UndeclaredThrowableException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,10 +46,8 @@ public final class ComponentFold<C> implements HotHandle.Recipe {
     }
     try {
       return (long) handle.invokeExact(state, (Object) context, record);
-    } catch (RuntimeException | Error e) {
-      throw e;
     } catch (Throwable e) {
-      throw new UndeclaredThrowableException(e);
+      throw Unchecked.rethrow(e);
     }
   }
 

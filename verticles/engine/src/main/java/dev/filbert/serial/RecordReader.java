@@ -6,7 +6,6 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.UndeclaredThrowableException;
 
 /** Decodes the records of one class: by reflection, and as one method handle once it is hot. */
 final class RecordReader implements HotHandle.Recipe {
@@ -32,10 +31,8 @@ final class RecordReader implements HotHandle.Recipe {
       return (Object) handle.invokeExact(decoder);
     } catch (ClassCastException e) {
       throw cannotRebuild(e);
-    } catch (RuntimeException | Error e) {
-      throw e;
     } catch (Throwable e) {
-      throw new UndeclaredThrowableException(e);
+      throw Unchecked.rethrow(e);
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.filbert.shuffle;
 
-import dev.filbert.flow.Unchecked;
 import dev.filbert.function.Ordering;
+import dev.filbert.serial.Unchecked;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
