@@ -198,7 +198,7 @@
               <include>src/*/java/**/*.java</include>
               <!-- Seen from the root, so that their format is checked without their profile. -->
               <include>verticles/benchmarks/src/**/*.java</include>
-              <include>verticles/benchmarks/spark/src/**/*.java</include>
+              <include>verticles/benchmarks/*/src/**/*.java</include>
             </includes>
             <googleJavaFormat>
               <version>${formatter.version}</version>
@@ -327,6 +327,7 @@
       <id>benchmarks</id>
       <modules>
         <module>verticles/benchmarks</module>
+        <module>verticles/benchmarks/tables</module>
         <module>verticles/benchmarks/spark</module>
       </modules>
     </profile>

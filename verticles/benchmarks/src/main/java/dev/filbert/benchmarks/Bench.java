@@ -16,7 +16,9 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "scripts/bench",
     sortOptions = false,
-    description = "Times Filbert beside its peers. With --jmh first, the arguments go to JMH.")
+    description =
+        "Times Filbert beside its peers. With tables first, it times queries over files. With --jmh"
+            + " first, the arguments go to JMH.")
 public final class Bench implements Callable<Integer> {
   private static final Path ROOT =
       Path.of(System.getProperty("filbert.root", ".")).toAbsolutePath();

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** An engine, and how its JVM is started. */
-enum Entrant {
+public enum Entrant {
   FILBERT("engine.FilbertEngine"),
   SPARK("spark.RddEngine"),
   SPARK_SQL("spark.SqlEngine"),
@@ -34,11 +34,23 @@ enum Entrant {
     return row.master.equals(Row.LOCAL) && variant == Variant.STANDARD;
   }
 
-  /** A JVM for {@link Contender}, with the flags that the engine's makers ask for. */
+  /** A JVM for {@link Contender}. */
   ProcessBuilder jvm(Path root, String heap, List<String> extraOptions, List<String> arguments) {
+    List<String> program = new ArrayList<>(List.of(Contender.class.getName(), name()));
+    program.addAll(arguments);
+    return jvm(root, "", heap, extraOptions, program);
+  }
+
+  /**
+   * A JVM with the flags that the engine's makers ask for.
+   *
+   * @param part the module below the benchmarks' own whose jars it needs, unless it is Spark's
+   */
+  public ProcessBuilder jvm(
+      Path root, String part, String heap, List<String> extraOptions, List<String> program) {
     Path module = root.resolve("verticles/benchmarks");
     boolean spark = this == SPARK || this == SPARK_SQL;
-    Path build = module.resolve(spark ? "spark/target/quick" : "target/quick");
+    Path build = module.resolve(spark ? "spark" : part).resolve("target/quick");
     var process = new ProcessBuilder(new ArrayList<>());
     List<String> command = process.command();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
@@ -58,8 +70,7 @@ enum Entrant {
       command.addAll(extraOptions);
     }
     command.addAll(List.of("-cp", build.resolve("jars") + File.separator + "*"));
-    command.addAll(List.of(Contender.class.getName(), name()));
-    command.addAll(arguments);
+    command.addAll(program);
     return process;
   }
 

@@ -53,7 +53,7 @@ record Measurement(
   }
 
   double median() {
-    return (seconds.get((seconds.size() - 1) / 2) + seconds.get(seconds.size() / 2)) / 2;
+    return new Stopwatch.Timing(seconds, disturbed).median();
   }
 
   /** The slowest run less the fastest, as a share of the median. */
