@@ -48,6 +48,7 @@ public final class Payments {
   }
 
   /** A filtered sum of decimals, by a key that may be null. */
+  @SuppressWarnings("NullAway") // Null is a key, though the type of Pair does not say so.
   public List<?> countries() {
     var least = new BigDecimal(100);
     return payments()
