@@ -1,5 +1,7 @@
 package dev.filbert.flow;
 
+import dev.filbert.column.Chain;
+import dev.filbert.column.Use;
 import dev.filbert.function.Mapper;
 import java.util.Collections;
 import java.util.Iterator;
@@ -67,6 +69,16 @@ public interface Flow<T> {
   /** This flow with a step fused to its end. */
   default <R> Flow<R> through(Step<T, R> step) {
     return of(next -> pushTo(step.before(next)), () -> new Pulled<>(iterator(), step));
+  }
+
+  /** The same for a step that only calls a function, which a flow of columns does in its loop. */
+  default <R> Flow<R> then(Chain.Step step, Step<T, R> otherwise) {
+    return through(otherwise);
+  }
+
+  /** The same for a filter that may run ahead of later steps, and looks only at {@code reads}. */
+  default Flow<T> choosing(Chain.Step filter, Use reads, Step<T, T> otherwise) {
+    return through(otherwise);
   }
 
   default <R> Flow<R> map(Function<T, R> function) {

@@ -1,5 +1,7 @@
 package dev.filbert.flow;
 
+import dev.filbert.column.Chain;
+import java.util.List;
 import dev.filbert.serial.Codec;
 import dev.filbert.serial.Snapshots;
 import dev.filbert.storage.Block;
@@ -76,6 +78,10 @@ public final class Workspace {
 
   public Costs costs() {
     return costs;
+  }
+
+  public Chain chainOf(List<Chain.Step> steps) {
+    return new Chain(steps, killed);
   }
 
   public void checkNotKilled() {

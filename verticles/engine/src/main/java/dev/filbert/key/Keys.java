@@ -163,6 +163,12 @@ public final class Keys {
     };
   }
 
+  /** Whether this is a record whose keys are equal just if all their components are. */
+  public static boolean comparesComponents(Class<?> type) {
+    KeyKind kind = CLASSES.get(type).kind;
+    return kind == KeyKind.RECORD || kind == KeyKind.FLAT_RECORD;
+  }
+
   static KeyKind kindOf(Object key) {
     return CLASSES.get(key.getClass()).kind;
   }

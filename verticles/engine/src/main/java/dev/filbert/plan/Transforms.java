@@ -1,5 +1,8 @@
 package dev.filbert.plan;
 
+import dev.filbert.column.Chain;
+import org.jspecify.annotations.Nullable;
+import dev.filbert.column.Use;
 import dev.filbert.Pair;
 import dev.filbert.flow.Flattened;
 import dev.filbert.flow.Flow;
@@ -30,21 +33,30 @@ public final class Transforms {
   public record Map(Frozen<?> function) implements Operator {
     @Override
     public Flow<?> open(Site site) throws Exception {
-      return fuse(site, MapStep.class, function);
+      return fuse(site, Chain.Role.MAP, MapStep.class, function);
     }
   }
 
   public record MapValues(Frozen<?> function) implements Operator {
     @Override
     public Flow<?> open(Site site) throws Exception {
-      return fuse(site, MapValuesStep.class, function);
+      return fuse(site, Chain.Role.MAP_VALUES, MapValuesStep.class, function);
     }
   }
 
-  public record Filter(Frozen<?> condition) implements Operator {
+  /** {@code reads} is what the condition looks at, if it is known to be pure. */
+  public record Filter(Frozen<?> condition, @Nullable Use reads) implements Operator {
     @Override
     public Flow<?> open(Site site) throws Exception {
-      return fuse(site, FilterStep.class, condition);
+      if (reads == null) {
+        return fuse(site, Chain.Role.FILTER, FilterStep.class, condition);
+      }
+      Object thawed = site.thaw(condition);
+      return site.input(0)
+          .choosing(
+              new Chain.Step(Chain.Role.FILTER, thawed),
+              reads,
+              next -> Specializer.create(FilterStep.class, thawed, next));
     }
   }
 
@@ -196,8 +208,8 @@ public final class Transforms {
     }
   }
 
-  private static Flow<?> fuse(Site site, Class<?> step, Frozen<?> function) throws Exception {
+  private static Flow<?> fuse(Site site, Chain.Role role, Class<?> step, Frozen<?> function) throws Exception {
     Object thawed = site.thaw(function);
-    return site.input(0).through(next -> Specializer.create(step, thawed, next));
+    return site.input(0).then(new Chain.Step(role, thawed), next -> Specializer.create(step, thawed, next));
   }
 }

@@ -7,7 +7,7 @@ import java.util.Arrays;
  * Tells the canonical constructors that only store their parameters. It looks in the class file for
  * that very code, which no other method of a record can have, and so loads no bytecode library.
  */
-final class PlainConstructors {
+public final class PlainConstructors {
   private static final int ANY = -1;
   private static final int ILOAD = 0x15;
   private static final int ILOAD_0 = 0x1A;
@@ -18,7 +18,7 @@ final class PlainConstructors {
 
   private PlainConstructors() {}
 
-  static boolean include(Constructor<?> canonical) {
+  public static boolean include(Constructor<?> canonical) {
     byte[] file = Shape.classFileOf(canonical.getDeclaringClass());
     return file != null && contains(file, plainCode(canonical.getParameterTypes()));
   }

@@ -1,0 +1,195 @@
+package dev.filbert.column;
+
+import dev.filbert.Pair;
+import dev.filbert.column.Layout.Kind;
+import dev.filbert.serial.Footprint;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A growing list of values, held as flat as they allow. A value that does not fit the layout widens
+ * it, so the layout depends on the values alone. Arrays may be longer than the list.
+ */
+@SuppressWarnings("NullAway") // Any value may be null.
+public final class Columns {
+  /** A batch whose {@link #weight} passes this is handed on, however few rows it has. */
+  public static final int MAX_WEIGHT = 256 << 10;
+
+  private static final int MAX_WAITING_FOOTPRINT = 1024;
+
+  /** How often rows that go by reflection are reported. */
+  private static final int REFLECTED_ROWS = 64;
+
+  private final Use use;
+  private Layout layout;
+  private long[][] bits;
+  private Object[][] objects;
+  private int capacity;
+  private @Nullable Access access;
+  private int reflected;
+  int size;
+  long weight;
+
+  /** An empty list, which keeps only what {@code use} names of its values. */
+  public Columns(Use use) {
+    this(use, Layout.EMPTY, 0);
+  }
+
+  /** Arrays for a reader to fill. */
+  public Columns(Layout layout, int capacity) {
+    this(Use.WHOLE, layout, capacity);
+  }
+
+  private Columns(Use use, Layout layout, int capacity) {
+    this.use = use;
+    this.layout = layout;
+    this.capacity = capacity;
+    bits = new long[layout.bits][capacity];
+    objects = new Object[layout.objects][capacity];
+  }
+
+  /** Pairs of the rows of two lists, in the arrays that those have now. It is only read from. */
+  public static Columns pairs(Columns keys, Columns values) {
+    var both = new Columns(Layout.record(Pair.class, List.of(keys.layout, values.layout)), 0);
+    System.arraycopy(keys.bits, 0, both.bits, 0, keys.bits.length);
+    System.arraycopy(values.bits, 0, both.bits, keys.bits.length, values.bits.length);
+    System.arraycopy(keys.objects, 0, both.objects, 0, keys.objects.length);
+    System.arraycopy(values.objects, 0, both.objects, keys.objects.length, values.objects.length);
+    both.size = keys.size;
+    return both;
+  }
+
+  public Layout layout() {
+    return layout;
+  }
+
+  public long[][] bits() {
+    return bits;
+  }
+
+  public Object[][] objects() {
+    return objects;
+  }
+
+  public int size() {
+    return size;
+  }
+
+  /** The length of the strings that were added, or much more once a value came that cannot wait. */
+  public long weight() {
+    return weight;
+  }
+
+  public Object get(int row) {
+    if (layout == Layout.LONG) {
+      return bits[0][row];
+    } else if (layout.kind == Kind.VALUE || layout.kind == Kind.OBJECT) {
+      return objects[0][row];
+    }
+    return access().get(bits, objects, row);
+  }
+
+  public void add(@Nullable Object value) {
+    reserve(size + 1);
+    weight += put(size, value);
+    size++;
+  }
+
+  /** Adds to a batch. An object that is large, or that its function may change, fills it. */
+  public void addWaiting(@Nullable Object value) {
+    add(value);
+    if (layout == Layout.OBJECT) {
+      weight += weigh(objects[0][size - 1]);
+    }
+  }
+
+  public void set(int row, @Nullable Object value) {
+    put(row, value);
+  }
+
+  /** Makes room for this many rows in all. */
+  public void reserve(int rows) {
+    if (rows > capacity) {
+      grow(Math.max(Math.max(16, rows), 2 * capacity));
+    }
+  }
+
+  /** For a writer that fills the arrays itself. */
+  public void resize(int rows) {
+    reserve(rows);
+    size = rows;
+  }
+
+  /** Starts again, in the same layout and arrays. */
+  public void clear() {
+    for (Object[] array : objects) {
+      Arrays.fill(array, 0, size, null);
+    }
+    size = 0;
+    weight = 0;
+  }
+
+  static long weigh(@Nullable Object value) {
+    return Footprint.isImmutableWithin(value, MAX_WAITING_FOOTPRINT) ? 0 : MAX_WEIGHT + 1;
+  }
+
+  /** Unboxing comes before any other use, so that the JIT can do without the box. */
+  private long put(int row, @Nullable Object value) {
+    if (layout == Layout.LONG && value instanceof Long number) {
+      bits[0][row] = number;
+      return 0;
+    } else if (layout == Layout.DOUBLE && value instanceof Double number) {
+      bits[0][row] = Double.doubleToRawLongBits(number);
+      return 0;
+    } else if (layout.type == String.class && value instanceof String text) {
+      objects[0][row] = text;
+      return text.length();
+    } else if (layout == Layout.OBJECT) {
+      objects[0][row] = value;
+      return 0;
+    }
+    long added = access().set(bits, objects, row, value);
+    return added == Access.MISFIT ? putWider(row, value) : added;
+  }
+
+  private long putWider(int row, @Nullable Object value) {
+    var wider = new Columns(use, Fitting.widen(layout, value, use), capacity);
+    for (int i = 0; i < size; i++) {
+      if (i != row) {
+        wider.put(i, get(i));
+      }
+    }
+    layout = wider.layout;
+    bits = wider.bits;
+    objects = wider.objects;
+    access = null;
+    return access().set(bits, objects, row, value);
+  }
+
+  private void grow(int rows) {
+    for (int i = 0; i < bits.length; i++) {
+      bits[i] = Arrays.copyOf(bits[i], rows);
+    }
+    for (int i = 0; i < objects.length; i++) {
+      objects[i] = Arrays.copyOf(objects[i], rows);
+    }
+    capacity = rows;
+  }
+
+  private Access access() {
+    Access known = access;
+    return known != null ? known : findAccess();
+  }
+
+  private Access findAccess() {
+    Layout wanted = layout;
+    if (++reflected % REFLECTED_ROWS == 0) {
+      List<Class<?>> named = new ArrayList<>();
+      wanted.listClasses(named);
+      access = Generated.of(wanted, named, () -> RowCode.accessTo(wanted)).forRows(REFLECTED_ROWS);
+    }
+    return access != null ? access : new ReflectedAccess(wanted);
+  }
+}

@@ -1,0 +1,111 @@
+package dev.filbert.column;
+
+import dev.filbert.column.Layout.Kind;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the flattest layout that holds all that an earlier one does, and one more value. What holds
+ * a mutable object stays one object, so that copying and encoding keep what it shares.
+ */
+final class Fitting {
+  private static final int MAX_DEPTH = 8;
+
+  /** The JIT compiles no method that a layout with many more arrays would need. */
+  private static final int MAX_ARRAYS = 96;
+
+  static final Map<Class<?>, Class<?>> PRIMITIVES =
+      Map.of(
+          Long.class, long.class,
+          Double.class, double.class,
+          Integer.class, int.class,
+          Float.class, float.class,
+          Short.class, short.class,
+          Byte.class, byte.class,
+          Character.class, char.class,
+          Boolean.class, boolean.class);
+
+  private static final Set<String> TIMES =
+      Set.of("LocalDate", "LocalTime", "LocalDateTime", "Instant", "OffsetDateTime", "ZonedDateTime", "Duration", "Year", "YearMonth");
+
+  private Fitting() {}
+
+  static Layout widen(Layout old, @Nullable Object value, Use use) {
+    return fit(old, value, Object.class, use, 0);
+  }
+
+  /** The class that a {@link Kind#VALUE} names. An enum's constants may have their own. */
+  static Class<?> classOf(Object value) {
+    return value instanceof Enum<?> constant ? constant.getDeclaringClass() : value.getClass();
+  }
+
+  private static Layout fit(
+      Layout old, @Nullable Object value, Class<?> declared, @Nullable Use use, int depth) {
+    if (use == null || old.kind == Kind.OBJECT) {
+      return use == null ? Layout.UNUSED : old;
+    }
+    // Going by the declaration spares a layout, and its code, for each component's first null.
+    Class<?> unboxed = PRIMITIVES.get(declared);
+    if (old.kind == Kind.EMPTY && (unboxed != null || isValue(declared))) {
+      old = unboxed != null ? Layout.nullable(Layout.number(unboxed)) : Layout.value(declared);
+    }
+    Layout known = old.kind == Kind.NULLABLE ? old.parts.get(0) : old.kind == Kind.NULL ? Layout.EMPTY : old;
+    Layout now = value == null ? known : fitPresent(known, value, use, depth);
+    if (now.kind == Kind.EMPTY) {
+      return Layout.NULL;
+    } else if (!now.isFlat || now.bits + now.objects > MAX_ARRAYS) {
+      return Layout.OBJECT;
+    }
+    return (value == null || known != old) && now.kind != Kind.VALUE ? Layout.nullable(now) : now;
+  }
+
+  private static Layout fitPresent(Layout old, Object value, Use use, int depth) {
+    Class<?> type = classOf(value);
+    Class<?> primitive = PRIMITIVES.get(type);
+    boolean first = old.kind == Kind.EMPTY;
+    if (primitive != null || isValue(type)) {
+      Layout leaf = primitive != null ? Layout.number(primitive) : Layout.value(type);
+      return first || old.equals(leaf) ? leaf : Layout.OBJECT;
+    } else if (depth == MAX_DEPTH) {
+      return Layout.OBJECT;
+    } else if (value instanceof Optional<?> optional && (first || old.kind == Kind.OPTIONAL)) {
+      Layout held = first ? Layout.EMPTY : old.parts.get(0);
+      Use inside = use.isWhole() ? use : use.parts().getOrDefault(Part.ELEMENT, Use.SHELL);
+      return Layout.optional(
+          optional.isEmpty() ? held : fit(held, optional.get(), Object.class, inside, depth + 1));
+    }
+    PlainRecord record = first || old.type == type ? PlainRecord.of(type) : null;
+    if (record == null || type == Object.class) {
+      return Layout.OBJECT;
+    }
+    List<Layout> parts = new ArrayList<>();
+    for (int i = 0; i < record.parts().size(); i++) {
+      Layout part =
+          fit(
+              first ? Layout.EMPTY : old.parts.get(i),
+              record.get(value, i),
+              record.fields().get(i).getType(),
+              use.of(record.parts().get(i)),
+              depth + 1);
+      if (!part.isFlat) {
+        return Layout.OBJECT;
+      }
+      parts.add(part);
+    }
+    return Layout.record(type, parts);
+  }
+
+  private static boolean isValue(Class<?> type) {
+    return type == String.class
+        || type.isEnum()
+        || type == BigDecimal.class
+        || type == UUID.class
+        || (type.getPackageName().equals("java.time") && TIMES.contains(type.getSimpleName()));
+  }
+}
