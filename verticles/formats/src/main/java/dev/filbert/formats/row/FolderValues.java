@@ -1,5 +1,6 @@
 package dev.filbert.formats.row;
 
+import dev.filbert.column.Extent;
 import dev.filbert.io.InputFile;
 import java.util.Arrays;
 import java.util.List;
@@ -62,6 +63,21 @@ public final class FolderValues {
       return value;
     } catch (BadValue e) {
       throw new BadValue("in the name of its folder, " + e.getMessage()).in(name);
+    }
+  }
+
+  /**
+   * What all rows have in a component. Ask only for one that the file is known to lack, since its
+   * own column would win. A value that makes the rows bad is unknown, so that reading reports it.
+   */
+  public Extent extent(int component) {
+    try {
+      Object value = get(component);
+      shape.components.get(component).type().wrap(value);
+      boolean isNan = value instanceof Number number && Double.isNaN(number.doubleValue());
+      return isNan ? Extent.UNKNOWN : Extent.of(value);
+    } catch (BadValue e) {
+      return Extent.UNKNOWN;
     }
   }
 
