@@ -1,6 +1,6 @@
 package dev.filbert.formats;
 
-import dev.filbert.formats.parquet.ParquetRows;
+import dev.filbert.formats.parquet.ParquetSplit;
 import dev.filbert.formats.row.ReadOptions;
 import dev.filbert.io.FileSlice;
 import dev.filbert.io.InputFile;
@@ -30,6 +30,6 @@ public final class ParquetSource<T> extends RowSource<T, ParquetSource<T>> {
 
   @Override
   protected List<? extends Split<T>> splits(List<FileSlice> slices) {
-    return slices.stream().map(slice -> ParquetRows.split(slice, record, options)).toList();
+    return slices.stream().map(slice -> new ParquetSplit<>(slice, record, options)).toList();
   }
 }

@@ -3,7 +3,6 @@ package dev.filbert.formats.parquet;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.formats.row.BadValue;
-import dev.filbert.formats.row.FolderValues;
 import dev.filbert.formats.row.Kind;
 import dev.filbert.formats.row.RecordShape;
 import dev.filbert.formats.row.Spelling;
@@ -14,10 +13,10 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
 import org.apache.parquet.column.Dictionary;
+import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.Converter;
 import org.apache.parquet.io.api.GroupConverter;
@@ -26,9 +25,9 @@ import org.apache.parquet.io.api.RecordMaterializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Binds a file's schema to a record class: the columns to read, and the converters that assemble
- * their values. A bad row comes out as its {@link BadValue}, since throwing half way through a row
- * would leave the columns out of step.
+ * Binds a nested field to a component's type: the columns to read, and the converters that assemble
+ * their values. Each row comes out as an {@code Optional} or else as its {@link BadValue}, since
+ * throwing half way through a row would leave the columns out of step.
  */
 final class ParquetBinding extends RecordMaterializer<Object> {
   /** A field cut down to what is wanted, and the converter for its values. */
@@ -37,18 +36,21 @@ final class ParquetBinding extends RecordMaterializer<Object> {
   private final ParquetCalendar calendar;
   private final Spelling spelling;
   private final Bound root;
-  private @Nullable Object row;
+  private final @Nullable Object[] row = new Object[1];
   private @Nullable BadValue problem;
 
-  ParquetBinding(
-      ParquetField schema,
-      RecordShape shape,
-      FolderValues folders,
-      ParquetCalendar calendar,
-      Spelling spelling) {
+  /** Roughly how many bytes have been assembled. */
+  long weight;
+
+  ParquetBinding(ParquetField field, ValueType type, ParquetCalendar calendar, Spelling spelling) {
     this.calendar = calendar;
     this.spelling = spelling;
-    root = record(schema, shape, folders, "", value -> row = value);
+    root =
+        group(
+            new ParquetField(new SchemaElement("row"), List.of()),
+            List.of(member(field, type, field.name(), row, 0)),
+            () -> row[0] = field.isRepeated() ? new ArrayList<>() : null,
+            () -> {});
   }
 
   ParquetField projection() {
@@ -62,14 +64,14 @@ final class ParquetBinding extends RecordMaterializer<Object> {
 
   @Override
   public Object getCurrentRecord() {
-    Object result = problem == null ? row : problem;
+    Object result = problem == null ? Optional.ofNullable(row[0]) : problem;
     problem = null;
-    return requireNonNull(result);
+    return result;
   }
 
   private void fail(BadValue e, String path) {
     if (problem == null) {
-      problem = path.isEmpty() ? e : e.in(path);
+      problem = e.in(path);
     }
   }
 
@@ -84,7 +86,7 @@ final class ParquetBinding extends RecordMaterializer<Object> {
     } else if (field.isMap() && kind == Kind.MAP) {
       return map(field, type.element(), path, out);
     } else if (!field.isLeaf() && !field.isList() && !field.isMap() && kind == Kind.RECORD) {
-      return record(field, RecordShape.of(type.javaClass()), null, path, out);
+      return record(field, RecordShape.of(type.javaClass()), path, out);
     }
     String found =
         field.isLeaf()
@@ -93,41 +95,34 @@ final class ParquetBinding extends RecordMaterializer<Object> {
     throw new BadValue("it holds " + found + ", which do not fit the type " + type.name()).in(path);
   }
 
-  private Bound record(
-      ParquetField field,
-      RecordShape shape,
-      @Nullable FolderValues folders,
-      String path,
-      Consumer<Object> out) {
-    List<String> names = field.children().stream().map(ParquetField::name).toList();
-    IntPredicate inFolder = i -> folders != null && folders.has(i);
-    int[] indexes = shape.bind(names, inFolder);
-    int[] fromFolders =
-        IntStream.range(0, indexes.length).filter(i -> indexes[i] < 0).filter(inFolder).toArray();
+  private Bound member(
+      ParquetField field, ValueType type, String path, @Nullable Object[] values, int slot) {
+    if (!field.isRepeated()) {
+      return value(field, type, path, value -> values[slot] = value);
+    } else if (type.kind() != Kind.LIST) {
+      throw new BadValue("it holds lists, which do not fit the type " + type.name()).in(path);
+    }
+    // Protocol Buffers' way to write a list: a repeated field with no group around it.
+    Consumer<Object> add = value -> asList(values[slot]).add(type.element().wrap(value));
+    return value(field, type.element(), path, add);
+  }
+
+  private Bound record(ParquetField field, RecordShape shape, String path, Consumer<Object> out) {
+    int[] indexes = shape.bind(field.names(), i -> false);
     @Nullable Object[] values = new Object[indexes.length];
     List<Bound> children = new ArrayList<>();
     List<Integer> bareLists = new ArrayList<>();
     for (int i = 0; i < indexes.length; i++) {
-      if (indexes[i] < 0) {
-        continue;
-      }
-      int slot = i;
-      ParquetField child = field.children().get(indexes[i]);
-      ValueType type = shape.components.get(i).type();
-      String childPath = path.isEmpty() ? child.name() : path + "." + child.name();
-      if (!child.isRepeated()) {
-        children.add(value(child, type, childPath, value -> values[slot] = value));
-      } else if (type.kind() == Kind.LIST) {
-        // Protocol Buffers' way to write a list: a repeated field with no group around it.
-        bareLists.add(slot);
-        Consumer<Object> add = value -> asList(values[slot]).add(type.element().wrap(value));
-        children.add(value(child, type.element(), childPath, add));
-      } else {
-        throw new BadValue("it holds lists, which do not fit the type " + type.name())
-            .in(childPath);
+      if (indexes[i] >= 0) {
+        ParquetField child = field.children().get(indexes[i]);
+        ValueType type = shape.components.get(i).type();
+        children.add(member(child, type, path + "." + child.name(), values, i));
+        if (child.isRepeated()) {
+          bareLists.add(i);
+        }
       }
     }
-    if (children.isEmpty() && fromFolders.length == 0) {
+    if (children.isEmpty()) {
       throw new BadValue("it has none of the columns of " + shape.name());
     }
     return group(
@@ -140,9 +135,6 @@ final class ParquetBinding extends RecordMaterializer<Object> {
         () -> {
           try {
             if (problem == null) {
-              for (int slot : fromFolders) {
-                values[slot] = requireNonNull(folders).get(slot);
-              }
               out.accept(shape.construct(values));
             }
           } catch (BadValue e) {
@@ -194,8 +186,7 @@ final class ParquetBinding extends RecordMaterializer<Object> {
     return (List<@Nullable Object>) requireNonNull(list);
   }
 
-  private static Bound group(
-      ParquetField field, List<Bound> children, Runnable onStart, Runnable onEnd) {
+  private Bound group(ParquetField field, List<Bound> children, Runnable onStart, Runnable onEnd) {
     return new Bound(
         new ParquetField(field.element(), children.stream().map(Bound::field).toList()),
         new GroupConverter() {
@@ -206,6 +197,7 @@ final class ParquetBinding extends RecordMaterializer<Object> {
 
           @Override
           public void start() {
+            weight += 16;
             onStart.run();
           }
 
@@ -230,6 +222,7 @@ final class ParquetBinding extends RecordMaterializer<Object> {
     }
 
     private @Nullable Object add(Object stored) {
+      weight += stored instanceof byte[] bytes ? 16 + bytes.length : 16;
       try {
         Object value = values.convert(stored);
         if (value != null) {
@@ -264,6 +257,7 @@ final class ParquetBinding extends RecordMaterializer<Object> {
         stored.get(bytes);
         decoded[id] = add(bytes);
       } else {
+        weight += 4;
         out.accept(known);
       }
     }

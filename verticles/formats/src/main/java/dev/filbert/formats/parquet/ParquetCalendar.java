@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  * @param zone the writer's time zone, if the footer or the caller gives it
  */
 record ParquetCalendar(boolean legacy, boolean legacyInt96, @Nullable String zone) {
-  private static final long FIRST_GREGORIAN_DAY = LocalDate.of(1582, 10, 15).toEpochDay();
-  private static final long SECOND_OF_1900 = LocalDate.of(1900, 1, 1).toEpochDay() * 86_400;
+  static final long FIRST_GREGORIAN_DAY = LocalDate.of(1582, 10, 15).toEpochDay();
+  static final long SECOND_OF_1900 = LocalDate.of(1900, 1, 1).toEpochDay() * 86_400;
   private static final String SPARK = "org.apache.spark.";
 
   static ParquetCalendar of(FileMetaData footer, @Nullable ZoneId given) {

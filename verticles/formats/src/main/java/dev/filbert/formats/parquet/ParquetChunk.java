@@ -142,7 +142,7 @@ final class ParquetChunk implements PageWriter {
     header
         .setUncompressed_page_size(page.size())
         .setCompressed_page_size(body.length)
-        .setCrc(ParquetFile.checksum(body));
+        .setCrc(ParquetPages.checksum(body, 0, body.length));
     int before = out.size();
     Util.writePageHeader(header, out);
     uncompressedBytes += (long) out.size() - before + page.size();

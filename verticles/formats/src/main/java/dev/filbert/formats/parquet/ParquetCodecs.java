@@ -1,6 +1,7 @@
 package dev.filbert.formats.parquet;
 
 import com.github.luben.zstd.Zstd;
+import dev.filbert.formats.parquet.ParquetPages.Span;
 import dev.filbert.formats.row.BadValue;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -10,7 +11,6 @@ import java.nio.ByteBuffer;
 import java.util.zip.GZIPInputStream;
 import net.jpountz.lz4.LZ4Exception;
 import net.jpountz.lz4.LZ4Factory;
-import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.format.CompressionCodec;
 import org.brotli.dec.BrotliInputStream;
 import org.xerial.snappy.Snappy;
@@ -25,16 +25,13 @@ final class ParquetCodecs {
     return Snappy.compress(page);
   }
 
-  /** Expands what follows {@code offset} into exactly {@code size} bytes. */
-  static BytesInput decompress(CompressionCodec codec, byte[] body, int offset, int size)
+  /** Expands a page into exactly the first {@code size} bytes of an array. */
+  static void decompress(CompressionCodec codec, Span packed, byte[] page, int size)
       throws IOException {
-    int stored = body.length - offset;
-    if (codec == CompressionCodec.UNCOMPRESSED || stored == 0) {
-      requireLength(stored, size);
-      return BytesInput.from(body, offset, stored);
-    }
+    byte[] body = packed.bytes();
+    int offset = packed.start();
+    int stored = packed.end() - offset;
     var stream = new ByteArrayInputStream(body, offset, stored);
-    byte[] page = new byte[size];
     long length =
         switch (codec) {
           case SNAPPY -> {
@@ -44,9 +41,9 @@ final class ParquetCodecs {
           }
           case ZSTD -> Zstd.decompressByteArray(page, 0, size, body, offset, stored);
           case LZ4_RAW -> lz4(body, offset, stored, page, 0);
-          case LZ4 -> oldLz4(body, offset, page);
-          case GZIP -> expand(new GZIPInputStream(stream), page);
-          case BROTLI -> expand(new BrotliInputStream(stream), page);
+          case LZ4 -> oldLz4(body, offset, stored, page);
+          case GZIP -> expand(new GZIPInputStream(stream), page, size);
+          case BROTLI -> expand(new BrotliInputStream(stream), page, size);
           default ->
               throw new BadValue(
                   "it is compressed with "
@@ -54,10 +51,9 @@ final class ParquetCodecs {
                       + ". Write it with Snappy, gzip, Zstandard, LZ4 or Brotli.");
         };
     requireLength(length, size);
-    return BytesInput.from(page);
   }
 
-  private static void requireLength(long length, int size) throws IOException {
+  static void requireLength(long length, int size) throws IOException {
     if (length != size) {
       throw new IOException("a page is not as long as its header says");
     }
@@ -70,9 +66,9 @@ final class ParquetCodecs {
   }
 
   /** Under this one name, Hadoop writes lengths before its blocks and others write a bare block. */
-  private static int oldLz4(byte[] body, int offset, byte[] page) {
+  private static int oldLz4(byte[] body, int offset, int stored, byte[] page) {
     try {
-      ByteBuffer blocks = ByteBuffer.wrap(body).position(offset);
+      ByteBuffer blocks = ByteBuffer.wrap(body, offset, stored);
       int filled = 0;
       while (blocks.hasRemaining()) {
         for (long end = filled + Integer.toUnsignedLong(blocks.getInt()); filled < end; ) {
@@ -86,14 +82,14 @@ final class ParquetCodecs {
         | IndexOutOfBoundsException
         | IllegalArgumentException
         | BufferUnderflowException e) {
-      return lz4(body, offset, body.length - offset, page, 0);
+      return lz4(body, offset, stored, page, 0);
     }
   }
 
-  private static int expand(InputStream in, byte[] page) throws IOException {
+  private static int expand(InputStream in, byte[] page, int size) throws IOException {
     try (in) {
       // Asking for more than there is makes the stream check its own checksum.
-      return in.readNBytes(page, 0, page.length) + (in.read() < 0 ? 0 : 1);
+      return in.readNBytes(page, 0, size) + (in.read() < 0 ? 0 : 1);
     }
   }
 }

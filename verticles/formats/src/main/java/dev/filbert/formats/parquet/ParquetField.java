@@ -38,6 +38,10 @@ record ParquetField(SchemaElement element, List<ParquetField> children) {
     return element.name;
   }
 
+  List<String> names() {
+    return children.stream().map(ParquetField::name).toList();
+  }
+
   boolean isLeaf() {
     return children.isEmpty();
   }

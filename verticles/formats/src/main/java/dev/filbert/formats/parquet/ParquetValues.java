@@ -21,8 +21,8 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
 import java.util.UUID;
-import java.util.function.UnaryOperator;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.SchemaElement;
@@ -35,11 +35,27 @@ final class ParquetValues {
   private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
   private static final long MICROS_PER_DAY = 86_400_000_000L;
 
-  private final SchemaElement column;
-  private final ValueType target;
-  private final ParquetCalendar calendar;
-  private final Spelling spelling;
-  private final UnaryOperator<Object> meaning;
+  enum Meaning {
+    ITSELF,
+    UNSIGNED,
+    DECIMAL,
+    DATE,
+    TIME,
+    INSTANT,
+    LOCAL_DATE_TIME,
+    INT96,
+    UUID,
+    HALF_FLOAT
+  }
+
+  final SchemaElement column;
+  final ValueType target;
+  final ParquetCalendar calendar;
+  final Spelling spelling;
+  final Meaning meaning;
+
+  /** The digits after the point, of a decimal or of a count of seconds. */
+  int scale;
 
   ParquetValues(
       SchemaElement column, ValueType target, ParquetCalendar calendar, Spelling spelling) {
@@ -51,14 +67,33 @@ final class ParquetValues {
   }
 
   boolean isShareableBinary() {
-    return column.type == Type.BYTE_ARRAY && target.kind() != Kind.BYTES;
+    return column.type == Type.BYTE_ARRAY && isShareable();
+  }
+
+  /** Rows must not share what they can change. */
+  boolean isShareable() {
+    return target.kind() != Kind.BYTES && !target.kind().isJson();
+  }
+
+  /** Converts a value as {@link ParquetDecoder} gives it. */
+  @Nullable Object convert(long raw, byte[] bytes) {
+    int start = ParquetDecoder.startOf(raw);
+    return convert(
+        switch (column.type) {
+          case BOOLEAN -> (Object) (raw != 0);
+          case INT32 -> (Object) (int) raw;
+          case INT64 -> (Object) raw;
+          case FLOAT -> (Object) Float.intBitsToFloat((int) raw);
+          case DOUBLE -> (Object) Double.longBitsToDouble(raw);
+          default -> Arrays.copyOfRange(bytes, start, start + (int) raw);
+        });
   }
 
   /** Converts a Boolean, Integer, Long, Float, Double or byte[]. Null stands for missing. */
   @Nullable Object convert(Object stored) {
     Object value;
     try {
-      value = meaning.apply(stored);
+      value = interpret(stored);
     } catch (DateTimeException | ArithmeticException e) {
       throw new BadValue("a value is out of range: " + e.getMessage());
     }
@@ -93,45 +128,65 @@ final class ParquetValues {
   }
 
   /** A column's logical type wins; files of older writers have only a converted type. */
-  private UnaryOperator<Object> meaning() {
+  private Meaning meaning() {
     LogicalType logical = column.isSetLogicalType() ? column.logicalType : new LogicalType();
     ConvertedType converted = column.converted_type;
     if (column.type == Type.INT96) {
-      return stored -> int96((byte[]) stored);
+      return Meaning.INT96;
     } else if (logical.isSetDECIMAL() || converted == ConvertedType.DECIMAL) {
-      int scale = logical.isSetDECIMAL() ? logical.getDECIMAL().scale : column.scale;
+      scale = logical.isSetDECIMAL() ? logical.getDECIMAL().scale : column.scale;
       if (scale < 0 || scale > 1000) {
         throw new BadValue("a decimal column claims a scale of " + scale);
       }
-      return stored ->
-          stored instanceof byte[] bytes
-              ? new BigDecimal(new BigInteger(bytes), scale)
-              : BigDecimal.valueOf(whole(stored), scale);
+      return Meaning.DECIMAL;
     } else if (logical.isSetTIMESTAMP()) {
-      return timestamp(unit(logical.getTIMESTAMP().unit), logical.getTIMESTAMP().isAdjustedToUTC);
+      scale = scale(logical.getTIMESTAMP().unit);
+      return logical.getTIMESTAMP().isAdjustedToUTC ? Meaning.INSTANT : Meaning.LOCAL_DATE_TIME;
     } else if (converted == TIMESTAMP_MILLIS || converted == TIMESTAMP_MICROS) {
-      return timestamp(converted == TIMESTAMP_MILLIS ? ChronoUnit.MILLIS : ChronoUnit.MICROS, true);
+      scale = converted == TIMESTAMP_MILLIS ? 3 : 6;
+      return Meaning.INSTANT;
     } else if (logical.isSetTIME()) {
-      return time(unit(logical.getTIME().unit));
+      scale = scale(logical.getTIME().unit);
+      return Meaning.TIME;
     } else if (converted == ConvertedType.TIME_MILLIS || converted == ConvertedType.TIME_MICROS) {
-      return time(converted == ConvertedType.TIME_MILLIS ? ChronoUnit.MILLIS : ChronoUnit.MICROS);
+      scale = converted == ConvertedType.TIME_MILLIS ? 3 : 6;
+      return Meaning.TIME;
     } else if (logical.isSetDATE() || converted == ConvertedType.DATE) {
-      return stored -> calendar.date(whole(stored));
+      return Meaning.DATE;
     } else if (logical.isSetUUID()) {
-      return stored ->
-          new UUID(
-              ByteBuffer.wrap((byte[]) stored).getLong(0),
-              ByteBuffer.wrap((byte[]) stored).getLong(8));
+      return Meaning.UUID;
     } else if (logical.isSetINTEGER()
         ? !logical.getINTEGER().isSigned
         : converted == ConvertedType.UINT_32 || converted == ConvertedType.UINT_64) {
-      return ParquetValues::unsigned;
+      return Meaning.UNSIGNED;
     } else if (logical.isSetFLOAT16() && target.kind() != Kind.BYTES) {
-      return stored -> halfFloat((byte[]) stored);
+      return Meaning.HALF_FLOAT;
     } else if (converted == ConvertedType.INTERVAL && target.kind() != Kind.BYTES) {
       throw new BadValue("intervals can be read only into a byte[]").in(column.name);
     }
-    return stored -> stored;
+    return Meaning.ITSELF;
+  }
+
+  private Object interpret(Object stored) {
+    return switch (meaning) {
+      case ITSELF -> stored;
+      case UNSIGNED -> unsigned(stored);
+      case DECIMAL ->
+          stored instanceof byte[] bytes
+              ? new BigDecimal(new BigInteger(bytes), scale)
+              : BigDecimal.valueOf(whole(stored), scale);
+      case DATE -> calendar.date(whole(stored));
+      case TIME -> LocalTime.ofNanoOfDay(Duration.of(whole(stored), unit()).toNanos());
+      case INSTANT -> calendar.timestamp(Instant.EPOCH.plus(whole(stored), unit()));
+      case LOCAL_DATE_TIME ->
+          LocalDateTime.ofInstant(Instant.EPOCH.plus(whole(stored), unit()), ZoneOffset.UTC);
+      case INT96 -> int96((byte[]) stored);
+      case UUID ->
+          new UUID(
+              ByteBuffer.wrap((byte[]) stored).getLong(0),
+              ByteBuffer.wrap((byte[]) stored).getLong(8));
+      case HALF_FLOAT -> halfFloat((byte[]) stored);
+    };
   }
 
   private static long whole(Object stored) {
@@ -145,23 +200,22 @@ final class ParquetValues {
     return whole(stored) >= 0 ? stored : new BigDecimal(Long.toUnsignedString(whole(stored)));
   }
 
-  private static ChronoUnit unit(TimeUnit unit) {
-    return unit.isSetMILLIS()
-        ? ChronoUnit.MILLIS
-        : unit.isSetMICROS() ? ChronoUnit.MICROS : ChronoUnit.NANOS;
+  private static int scale(TimeUnit unit) {
+    return unit.isSetMILLIS() ? 3 : unit.isSetMICROS() ? 6 : 9;
   }
 
-  private UnaryOperator<Object> timestamp(ChronoUnit unit, boolean isInstant) {
-    return stored -> {
-      Instant instant = Instant.EPOCH.plus(whole(stored), unit);
-      return isInstant
-          ? calendar.timestamp(instant)
-          : LocalDateTime.ofInstant(instant, ZoneOffset.UTC);
-    };
+  private ChronoUnit unit() {
+    return scale == 3 ? ChronoUnit.MILLIS : scale == 6 ? ChronoUnit.MICROS : ChronoUnit.NANOS;
   }
 
-  private static UnaryOperator<Object> time(ChronoUnit unit) {
-    return stored -> LocalTime.ofNanoOfDay(Duration.of(whole(stored), unit).toNanos());
+  /** The least stored number from which on the writer's calendar is today's. */
+  long firstModern() {
+    if (calendar.legacy() && meaning == Meaning.DATE) {
+      return ParquetCalendar.FIRST_GREGORIAN_DAY;
+    }
+    return calendar.legacy() && meaning == Meaning.INSTANT
+        ? ParquetCalendar.SECOND_OF_1900 * (long) Math.pow(10, scale)
+        : Long.MIN_VALUE;
   }
 
   /** Impala meant these as local times and Spark as instants, and the file does not say which. */

@@ -1,6 +1,6 @@
 /**
- * Parquet. Start at {@code ParquetRows}, which reads, and {@code ParquetFormat}, which writes. It
- * uses {@code row}, and no other format.
+ * Parquet. Start at {@code ParquetBatches}, which reads, and {@code ParquetFormat}, which writes.
+ * It uses {@code row}, and no other format.
  */
 @NullMarked
 package dev.filbert.formats.parquet;

@@ -211,17 +211,16 @@ class ParquetTest {
     for (int i = 0; i < 2; i++) {
       framed.putInt(half.length).putInt(block.length).put(block);
     }
-    assertThat(
-            ParquetCodecs.decompress(LZ4, block, 0, half.length)
-                .toInputStream()
-                .readNBytes(half.length))
-        .isEqualTo(half);
-    assertThat(
-            ParquetCodecs.decompress(LZ4, framed.array(), 0, 2 * half.length)
-                .toInputStream()
-                .readNBytes(2 * half.length))
+    assertThat(expand(block, half.length)).isEqualTo(half);
+    assertThat(expand(framed.array(), 2 * half.length))
         .asString(StandardCharsets.UTF_8)
         .isEqualTo("some text, some text, some text".repeat(2));
+  }
+
+  private static byte[] expand(byte[] stored, int size) throws Exception {
+    byte[] page = new byte[size];
+    ParquetCodecs.decompress(LZ4, new ParquetPages.Span(stored, 0, stored.length), page, size);
+    return page;
   }
 
   @Test
