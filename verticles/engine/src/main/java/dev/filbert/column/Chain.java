@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Builds each row's element, passes it through the user's functions, and hands on what comes out.
- * Once that is hot it is one generated loop, in which the JIT can do without most of the objects.
- * A chain serves one thread.
+ * Once that is hot it is one generated loop, in which the JIT can do without most of the objects. A
+ * chain serves one thread.
  */
 @SuppressWarnings({"unchecked", "NullAway"}) // Any element may be null.
 public final class Chain {
@@ -45,7 +45,13 @@ public final class Chain {
   }
 
   /** All that a loop's code depends on. */
-  record Form(Layout input, List<Role> roles, List<Class<?>> functions, End end, Layout first, Layout second) {}
+  record Form(
+      Layout input,
+      List<Role> roles,
+      List<Class<?>> functions,
+      End end,
+      Layout first,
+      Layout second) {}
 
   /** {@link LoopCode} implements it, and works on the chain's fields. */
   interface Loop {
@@ -152,7 +158,10 @@ public final class Chain {
     input = batch.columns;
     rows = batch.rows;
     Loop loop = loopFor(end).forRows(Math.min(64, batch.count - from));
-    int reached = loop == null ? interpret(end, from, Math.min(from + 64, batch.count)) : loop.run(this, from, batch.count);
+    int reached =
+        loop == null
+            ? interpret(end, from, Math.min(from + 64, batch.count))
+            : loop.run(this, from, batch.count);
     checkNotKilled();
     return reached;
   }
@@ -206,7 +215,9 @@ public final class Chain {
       } else if (passes && end == End.PAIRS) {
         addPair(element);
       }
-      if (end == End.PAIRS ? PairBatch.isFull(first, second) : end == End.AGGREGATES && !first.layout().isFlat) {
+      if (end == End.PAIRS
+          ? PairBatch.isFull(first, second)
+          : end == End.AGGREGATES && !first.layout().isFlat) {
         return i + 1;
       }
     }

@@ -20,7 +20,13 @@ final class ClassCode implements Opcodes {
 
   ClassCode(Class<?> implemented) {
     name = "dev/filbert/column/Generated" + implemented.getSimpleName();
-    writer.visit(V17, ACC_FINAL, name, null, "java/lang/Object", new String[] {Type.getInternalName(implemented)});
+    writer.visit(
+        V17,
+        ACC_FINAL,
+        name,
+        null,
+        "java/lang/Object",
+        new String[] {Type.getInternalName(implemented)});
     MethodVisitor code = method("<init>", "()V");
     code.visitVarInsn(ALOAD, 0);
     code.visitMethodInsn(INVOKESPECIAL, "java/lang/Object", "<init>", "()V", false);
@@ -37,7 +43,8 @@ final class ClassCode implements Opcodes {
     if (!constants.contains(constant)) {
       constants.add(constant);
     }
-    code.visitFieldInsn(GETSTATIC, name, "c" + constants.indexOf(constant), typeOf(constant).getDescriptor());
+    code.visitFieldInsn(
+        GETSTATIC, name, "c" + constants.indexOf(constant), typeOf(constant).getDescriptor());
   }
 
   Object instantiate() {
@@ -50,7 +57,12 @@ final class ClassCode implements Opcodes {
       code.visitLdcInsn("_");
       code.visitLdcInsn(type);
       code.visitLdcInsn(i);
-      code.visitMethodInsn(INVOKESTATIC, handles, "classDataAt", "(L" + handles + "$Lookup;Ljava/lang/String;Ljava/lang/Class;I)Ljava/lang/Object;", false);
+      code.visitMethodInsn(
+          INVOKESTATIC,
+          handles,
+          "classDataAt",
+          "(L" + handles + "$Lookup;Ljava/lang/String;Ljava/lang/Class;I)Ljava/lang/Object;",
+          false);
       code.visitTypeInsn(CHECKCAST, type.getInternalName());
       code.visitFieldInsn(PUTSTATIC, name, "c" + i, type.getDescriptor());
     }

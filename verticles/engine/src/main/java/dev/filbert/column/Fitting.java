@@ -32,7 +32,16 @@ final class Fitting {
           Boolean.class, boolean.class);
 
   private static final Set<String> TIMES =
-      Set.of("LocalDate", "LocalTime", "LocalDateTime", "Instant", "OffsetDateTime", "ZonedDateTime", "Duration", "Year", "YearMonth");
+      Set.of(
+          "LocalDate",
+          "LocalTime",
+          "LocalDateTime",
+          "Instant",
+          "OffsetDateTime",
+          "ZonedDateTime",
+          "Duration",
+          "Year",
+          "YearMonth");
 
   private Fitting() {}
 
@@ -55,7 +64,8 @@ final class Fitting {
     if (old.kind == Kind.EMPTY && (unboxed != null || isValue(declared))) {
       old = unboxed != null ? Layout.nullable(Layout.number(unboxed)) : Layout.value(declared);
     }
-    Layout known = old.kind == Kind.NULLABLE ? old.parts.get(0) : old.kind == Kind.NULL ? Layout.EMPTY : old;
+    Layout known =
+        old.kind == Kind.NULLABLE ? old.parts.get(0) : old.kind == Kind.NULL ? Layout.EMPTY : old;
     Layout now = value == null ? known : fitPresent(known, value, use, depth);
     if (now.kind == Kind.EMPTY) {
       return Layout.NULL;

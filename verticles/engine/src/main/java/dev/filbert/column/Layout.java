@@ -140,6 +140,7 @@ public final class Layout {
 
   @Override
   public String toString() {
-    return (type == Object.class ? kind : type.getSimpleName()) + (parts.isEmpty() ? "" : "" + parts);
+    return (type == Object.class ? kind : type.getSimpleName())
+        + (parts.isEmpty() ? "" : "" + parts);
   }
 }

@@ -52,7 +52,8 @@ final class LoopCode implements Opcodes {
   private Chain.Loop generate() {
     int[] functions = new int[form.roles().size()];
     for (int i = 0; i < functions.length; i++) {
-      // After this cast a call needs no check of its receiver, which would keep its arguments alive.
+      // After this cast a call needs no check of its receiver, which would keep its arguments
+      // alive.
       owner.push(code, form.functions().get(i));
       field("functions", Object[].class);
       code.visitLdcInsn(i);
@@ -236,7 +237,8 @@ final class LoopCode implements Opcodes {
 
   private void field(String name, Class<?> type) {
     code.visitVarInsn(ALOAD, CHAIN);
-    code.visitFieldInsn(GETFIELD, Type.getInternalName(Chain.class), name, Type.getDescriptor(type));
+    code.visitFieldInsn(
+        GETFIELD, Type.getInternalName(Chain.class), name, Type.getDescriptor(type));
   }
 
   private int load(String name, Class<?> type) {

@@ -61,7 +61,9 @@ record ReflectedAccess(Layout layout) implements Access {
         bits[b][row] = bitsOf(value);
       }
       case VALUE, OBJECT -> {
-        if (value != null && node.kind == Layout.Kind.VALUE && Fitting.classOf(value) != node.type) {
+        if (value != null
+            && node.kind == Layout.Kind.VALUE
+            && Fitting.classOf(value) != node.type) {
           return MISFIT;
         }
         objects[o][row] = value;

@@ -272,7 +272,12 @@ final class RowCode implements Opcodes {
   }
 
   private void invoke(MethodType type) {
-    code.visitMethodInsn(INVOKEVIRTUAL, "java/lang/invoke/MethodHandle", "invokeExact", type.toMethodDescriptorString(), false);
+    code.visitMethodInsn(
+        INVOKEVIRTUAL,
+        "java/lang/invoke/MethodHandle",
+        "invokeExact",
+        type.toMethodDescriptorString(),
+        false);
   }
 
   private void element(int array, Place at) {

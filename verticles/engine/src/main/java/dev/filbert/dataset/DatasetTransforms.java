@@ -46,7 +46,8 @@ abstract class DatasetTransforms<T, D extends Dataset<T>> extends DatasetActions
   public D filter(Condition<? super T> condition) {
     Call call = call("filter");
     return like(
-        LineageSteps.keepingKeys(call, lineage, new Transforms.Filter(call.freeze(condition), null)));
+        LineageSteps.keepingKeys(
+            call, lineage, new Transforms.Filter(call.freeze(condition), null)));
   }
 
   @Override

@@ -1,11 +1,9 @@
 package dev.filbert.flow;
 
-import dev.filbert.Pair;
 import dev.filbert.column.Batch;
 import dev.filbert.column.Chain;
 import dev.filbert.column.PairBatch;
 import dev.filbert.column.Use;
-import dev.filbert.function.Action;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -26,7 +24,8 @@ public final class ColumnFlow<T> implements Flow<T> {
   /** The same records, as they are pulled: one at a time, so that none is computed early. */
   private final Flow<T> single;
 
-  private ColumnFlow(Flow<Batch> batches, List<Chain.Step> steps, Workspace workspace, Flow<T> single) {
+  private ColumnFlow(
+      Flow<Batch> batches, List<Chain.Step> steps, Workspace workspace, Flow<T> single) {
     this.batches = batches;
     this.steps = steps;
     this.workspace = workspace;

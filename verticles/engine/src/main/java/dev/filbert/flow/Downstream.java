@@ -1,6 +1,7 @@
 package dev.filbert.flow;
 
 import dev.filbert.column.Chain;
+
 /** The next step of a fused chain. */
 @FunctionalInterface
 public interface Downstream<T> extends Chain.Receiver<T> {

@@ -1,7 +1,6 @@
 package dev.filbert.flow;
 
 import dev.filbert.column.Chain;
-import java.util.List;
 import dev.filbert.serial.Codec;
 import dev.filbert.serial.Snapshots;
 import dev.filbert.storage.Block;
@@ -10,6 +9,7 @@ import dev.filbert.storage.ValueWriter;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Semaphore;

@@ -4,11 +4,11 @@ import java.io.IOException;
 import java.io.InputStream;
 
 /** Finds and counts line breaks (LF, CR or CRLF) among the stored bytes of a splittable file. */
-final class LineBreaks {
+public final class LineBreaks {
   private LineBreaks() {}
 
   /** Moves both ends forward to the start of a line, so that neighbours still meet. */
-  static FileSlice align(FileSlice slice) throws IOException {
+  public static FileSlice align(FileSlice slice) throws IOException {
     InputFile file = slice.file();
     long start = lineStart(file, slice.start());
     return new FileSlice(file, start, start >= slice.end() ? start : lineStart(file, slice.end()));

@@ -27,6 +27,9 @@ public final class LineReader implements Records<String> {
   private int limit;
   private boolean ended;
 
+  /** The lines up to here are known to be whole. */
+  private int lastBreak = -1;
+
   /** The last line ended in a CR that was the last byte read, so its LF may be yet to come. */
   private boolean afterCr;
 
@@ -60,11 +63,34 @@ public final class LineReader implements Records<String> {
       end = findBreakBeyondBuffer();
     }
     String line = new String(buffer, position, end - position, StandardCharsets.UTF_8);
-    // Looking for this character is free in ASCII and Latin-1, whose strings cannot hold it.
-    if (line.indexOf('\uFFFD') >= 0
-        && !TextStream.isUtf8(ByteBuffer.wrap(buffer, position, end - position))) {
-      throw in.badBytes(lines + 1, false);
+    pass(end);
+    return line;
+  }
+
+  /**
+   * For reading the next line in place: where it starts in {@link #buffer}, or -1 at the end. A
+   * break follows it there, and then a word's room.
+   */
+  public int start() {
+    if (position > lastBreak) {
+      if (!hasNext()) {
+        return -1;
+      }
+      int end = findBreakBeyondBuffer();
+      lastBreak = Math.max(end, limit - 1);
+      while (buffer[lastBreak] != '\n' && buffer[lastBreak] != '\r') {
+        lastBreak--;
+      }
     }
+    return position;
+  }
+
+  public byte[] buffer() {
+    return buffer;
+  }
+
+  /** Moves past the next line, whose break is at this index. */
+  public void pass(int end) {
     lines++;
     position = end + 1;
     if (buffer[end] == '\r') {
@@ -74,7 +100,6 @@ public final class LineReader implements Records<String> {
         position++;
       }
     }
-    return line;
   }
 
   private int findBreak(int from) {
@@ -89,7 +114,7 @@ public final class LineReader implements Records<String> {
   }
 
   private int findBreakBeyondBuffer() {
-    int end = limit;
+    int end = findBreak(position);
     while (end == limit && !ended) {
       int scanned = limit - position;
       readMore();
@@ -127,10 +152,11 @@ public final class LineReader implements Records<String> {
       int n = in.read(buffer, kept, Math.min(BUFFER_BYTES, buffer.length - Long.BYTES - kept));
       ended = n < 0;
       position = 0;
+      lastBreak = -1;
       limit = kept + Math.max(n, 0);
       buffer[limit] = '\n';
     } catch (CharacterCodingException e) {
-      throw in.badBytes(lines + 1, true);
+      throw in.badBytes(lines + 1);
     } catch (IOException e) {
       throw new UncheckedIOException(e.getMessage(), e);
     }
@@ -141,6 +167,10 @@ public final class LineReader implements Records<String> {
    */
   public long lineNumber() throws IOException {
     return in.lineInFile(lines);
+  }
+
+  public TextStream stream() {
+    return in;
   }
 
   @Override

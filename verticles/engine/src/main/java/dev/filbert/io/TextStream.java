@@ -19,22 +19,24 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A slice of a text file as UTF-8 bytes: decompressed, converted from its charset, and without a
- * byte-order mark. A mark overrules the charset that was given. Bytes that were stored as UTF-8 are
- * left for the reader to check, but for NUL.
+ * byte-order mark. A mark overrules the charset that was given.
  */
 public final class TextStream extends BulkStream {
   private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
 
   private final FileSlice slice;
   private final CountedStream stored;
+  private final TextCheck check = new TextCheck();
   private Charset charset;
   private @Nullable Compression compression;
   private InputStream text;
   private boolean decoding;
   private boolean ended;
-  private boolean atNul;
+  private boolean atFault;
+  private boolean faultIsNul;
   private boolean mayHoldNul;
   private long linesBefore = -1;
+  private long decoded;
 
   public TextStream(FileSlice slice, Charset charset) throws IOException {
     this.slice = slice;
@@ -66,21 +68,30 @@ public final class TextStream extends BulkStream {
    */
   @Override
   public int read(byte[] into, int offset, int length) throws IOException {
-    if (atNul) {
+    if (atFault) {
       throw new CharacterCodingException();
     }
     int n = readDecoded(into, offset, length);
     ended = n < 0;
-    int nul = mayHoldNul ? -1 : Words.indexOfZero(into, offset, offset + n);
-    if (nul < 0) {
-      return n;
-    } else if (charset.equals(StandardCharsets.UTF_8) && slice.file().isSinkOutput()) {
-      // A string may hold NUL, and what was written reads back.
-      mayHoldNul = true;
-      return n;
+    int end = offset + Math.max(n, 0);
+    int fault = check.firstFault(into, offset, end);
+    while (fault < end && into[fault] == 0 && !check.isWithinCharacter() && mayHoldNul()) {
+      fault = check.firstFault(into, fault + 1, end);
     }
-    atNul = true;
-    return nul > offset ? nul - offset : read(into, offset, length);
+    decoded += fault - offset;
+    atFault = fault < end || (ended && check.isWithinCharacter());
+    // In UTF-16, a NUL on the same line says more than the bad byte before it.
+    for (int i = fault; i < end && into[i] != '\n' && into[i] != '\r'; i++) {
+      faultIsNul |= into[i] == 0 && !mayHoldNul;
+    }
+    return !atFault ? n : fault > offset ? fault - offset : read(into, offset, length);
+  }
+
+  /** A string may hold NUL, and what was written reads back. */
+  private boolean mayHoldNul() throws IOException {
+    mayHoldNul =
+        mayHoldNul || (charset.equals(StandardCharsets.UTF_8) && slice.file().isSinkOutput());
+    return mayHoldNul;
   }
 
   private int readDecoded(byte[] into, int offset, int length) throws IOException {
@@ -160,6 +171,11 @@ public final class TextStream extends BulkStream {
     charset = head.charset(charset);
   }
 
+  /** The bytes of text handed over so far. */
+  public long bytesDecoded() {
+    return decoded;
+  }
+
   /** The stored bytes read so far. */
   public long bytesRead() {
     // A compression may have read the file for itself.
@@ -199,15 +215,15 @@ public final class TextStream extends BulkStream {
   }
 
   /** The error for bytes, on this slice's line {@code line}, that are not text. */
-  UncheckedIOException badBytes(long line, boolean nul) {
+  UncheckedIOException badBytes(long line) {
     String problem =
-        nul && charset.equals(StandardCharsets.UTF_8)
+        faultIsNul && charset.equals(StandardCharsets.UTF_8)
             ? "there is a NUL byte, which text does not hold. If the file is UTF-16 without a"
                 + " byte-order mark, give the charset UTF-16LE or UTF-16BE. Otherwise it is"
                 + " binary or damaged."
             : "the bytes are not valid "
                 + charset
-                + (nul ? ", or there is a NUL byte" : "")
+                + (faultIsNul ? ", or there is a NUL byte" : "")
                 + ". Give the charset that the file was saved in, such as windows-1252, ISO-8859-1"
                 + " or UTF-16LE.";
     try {

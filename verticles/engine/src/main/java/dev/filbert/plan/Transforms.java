@@ -1,9 +1,8 @@
 package dev.filbert.plan;
 
-import dev.filbert.column.Chain;
-import org.jspecify.annotations.Nullable;
-import dev.filbert.column.Use;
 import dev.filbert.Pair;
+import dev.filbert.column.Chain;
+import dev.filbert.column.Use;
 import dev.filbert.flow.Flattened;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Mapped;
@@ -17,6 +16,7 @@ import dev.filbert.table.Stash;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
+import org.jspecify.annotations.Nullable;
 
 /** The operators that compute a partition from narrow inputs, within the same attempt. */
 public final class Transforms {
@@ -208,8 +208,10 @@ public final class Transforms {
     }
   }
 
-  private static Flow<?> fuse(Site site, Chain.Role role, Class<?> step, Frozen<?> function) throws Exception {
+  private static Flow<?> fuse(Site site, Chain.Role role, Class<?> step, Frozen<?> function)
+      throws Exception {
     Object thawed = site.thaw(function);
-    return site.input(0).then(new Chain.Step(role, thawed), next -> Specializer.create(step, thawed, next));
+    return site.input(0)
+        .then(new Chain.Step(role, thawed), next -> Specializer.create(step, thawed, next));
   }
 }

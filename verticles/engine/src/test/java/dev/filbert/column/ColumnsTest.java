@@ -25,7 +25,19 @@ class ColumnsTest {
   }
 
   private record Every(
-      long l, double d, int i, float f, short s, byte b, char c, boolean z, Long boxed, String text, Mode mode, Optional<LocalDate> day, Object any) {}
+      long l,
+      double d,
+      int i,
+      float f,
+      short s,
+      byte b,
+      char c,
+      boolean z,
+      Long boxed,
+      String text,
+      Mode mode,
+      Optional<LocalDate> day,
+      Object any) {}
 
   private record Sum(long count, Double total) {}
 
@@ -76,7 +88,8 @@ class ColumnsTest {
     for (int i = 0; i < ROWS; i++) {
       columns.add(whole);
       var pruned = (Every) columns.get(i);
-      assertThat(List.of(pruned.i, pruned.l, pruned.d)).containsExactly(whole.i, Layout.POISON, Double.NaN);
+      assertThat(List.of(pruned.i, pruned.l, pruned.d))
+          .containsExactly(whole.i, Layout.POISON, Double.NaN);
     }
     assertThat(columns.layout().bits + columns.layout().objects).isOne();
   }
@@ -99,7 +112,8 @@ class ColumnsTest {
     var filter = new Chain(List.of(new Chain.Step(Chain.Role.FILTER, keep)), killed);
     var chain =
         new Chain(
-            List.of(new Chain.Step(Chain.Role.MAP, key), new Chain.Step(Chain.Role.MAP_VALUES, value)),
+            List.of(
+                new Chain.Step(Chain.Role.MAP, key), new Chain.Step(Chain.Role.MAP_VALUES, value)),
             killed);
     var input = new Columns(Use.WHOLE);
     var pairs = new PairBatch(Use.WHOLE);
@@ -129,7 +143,8 @@ class ColumnsTest {
 
   @Test
   void aFoldWidensItsAggregatesAndGoesOn() throws Exception {
-    Combiner<Sum, Long, Sum> add = (sum, n) -> sum == null || sum.count == ROWS / 2 - 1 ? null : new Sum(sum.count + n, null);
+    Combiner<Sum, Long, Sum> add =
+        (sum, n) -> sum == null || sum.count == ROWS / 2 - 1 ? null : new Sum(sum.count + n, null);
     var chain = new Chain(List.of(new Chain.Step(Chain.Role.FOLD, add)), new AtomicBoolean());
     var aggregates = new Columns(Use.WHOLE);
     aggregates.add(new Sum(0, 0.0));

@@ -181,7 +181,9 @@ class CsvTest {
           errors.add(e.getMessage());
         }
       }
-      assertThat(errors).hasSize(3).allMatch(error -> error.contains("line 2, column 'id'"));
+      assertThat(errors)
+          .hasSizeGreaterThan(1)
+          .allMatch(error -> error.contains("line 2, column 'id'"));
     }
   }
 

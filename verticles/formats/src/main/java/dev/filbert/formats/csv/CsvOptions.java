@@ -34,6 +34,12 @@ public final class CsvOptions extends ReadOptions {
   /** For a source of several files, the columns of the first that has any. Others must agree. */
   List<CsvDialect.Heading> firstHeadings = List.of();
 
+  void requireDistinct(char separator) {
+    if (separator == quote || separator == comment || (quote == comment && quote != NONE)) {
+      throw new IllegalArgumentException("The separator, quote and comment character must differ");
+    }
+  }
+
   public static void requirePunctuation(char c) {
     if (c > 127 || c == '\n' || c == '\r' || Character.isLetterOrDigit(c)) {
       throw new IllegalArgumentException(

@@ -1,7 +1,9 @@
 package dev.filbert.formats.csv;
 
-import de.siegmar.fastcsv.reader.CsvParseException;
-import java.io.StringReader;
+import dev.filbert.formats.row.BadValue;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -16,19 +18,22 @@ import java.util.stream.Stream;
  * @param brokenLine where the first row starts that cannot be parsed, or 0
  */
 record CsvSample(char separator, List<CsvRow> rows, long brokenLine) {
-  static CsvSample of(String text, long linesBefore, char separator, CsvOptions options) {
+  static CsvSample of(String text, long linesBefore, char separator, CsvOptions options)
+      throws IOException {
     List<CsvRow> rows = new ArrayList<>();
-    var builder = new CsvRow.Builder(linesBefore);
+    var in = new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8));
+    var cells = new CsvCells(in, linesBefore, separator, options);
     try {
-      for (CsvRow row : CsvRow.parse(new StringReader(text), separator, options, builder)) {
+      while (cells.advance()) {
+        CsvRow row = cells.toRow();
         if (!row.isBlankFrom(0) && !row.isEndMark()) {
           rows.add(row);
         }
       }
       return new CsvSample(separator, rows, 0);
-    } catch (CsvParseException e) {
+    } catch (BadValue e) {
       // A wrong separator, the end of the sample, or a fault that reading will report in its place.
-      return new CsvSample(separator, rows, builder.line());
+      return new CsvSample(separator, rows, cells.line);
     }
   }
 

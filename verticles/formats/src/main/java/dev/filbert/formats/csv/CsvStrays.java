@@ -1,5 +1,6 @@
 package dev.filbert.formats.csv;
 
+import dev.filbert.formats.row.Bytes;
 import dev.filbert.formats.row.RecordShape;
 import java.io.IOException;
 import java.io.Serializable;
@@ -68,6 +69,7 @@ public final class CsvStrays implements Serializable {
   private final List<String> keys;
   private final Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final BitSet nameStarts = new BitSet();
+  private final boolean digitMayStartName;
   private final int width;
   private final boolean ragged;
   private final long lineOfSums;
@@ -84,12 +86,30 @@ public final class CsvStrays implements Serializable {
     this.keys = names.stream().filter(name -> !name.isEmpty()).map(RecordShape::key).toList();
     this.names.addAll(names);
     names.stream().filter(name -> !name.isEmpty()).forEach(name -> nameStarts.set(start(name)));
+    this.digitMayStartName = names.stream().anyMatch(name -> name.matches("(?s)\\d.*"));
     this.width = names.size();
     this.ragged = ragged;
     this.sampledRows = firstRows.size();
     this.lineOfSums =
         width > 1 && CsvTotals.lastAddsUp(firstRows) ? firstRows.get(sampledRows - 1).line() : 0;
     this.doubleSpaced = firstRows.stream().allMatch(CsvRow::afterGap);
+  }
+
+  /** Whether {@link #judge} is sure to pass this row, which has more than a lone first cell. */
+  boolean passes(CsvCells cells) {
+    if (cells.line == lineOfSums || CsvTotals.mayMentionTotal(cells)) {
+      return false;
+    } else if (cells.starts[0] < cells.ends[0]
+        && Bytes.isDigit(cells.bytes[cells.starts[0]])
+        && !digitMayStartName) {
+      return true;
+    }
+    String first = cells.text(0);
+    String label = first.strip();
+    return !label.isEmpty()
+        && !mayBeName(label)
+        && !isComment(first)
+        && !CsvTotals.announces(label);
   }
 
   /** What the row may be other than data, or null. */
@@ -140,10 +160,12 @@ public final class CsvStrays implements Serializable {
   }
 
   static boolean isComment(CsvRow row) {
-    String first = row.cells().get(0);
+    return !row.quoted().get(0) && isComment(row.cells().get(0));
+  }
+
+  private static boolean isComment(String first) {
     return first.length() > 1
         && "#/-=".indexOf(first.charAt(0)) >= 0
-        && !row.quoted().get(0)
         && COMMENT.matcher(first).matches();
   }
 

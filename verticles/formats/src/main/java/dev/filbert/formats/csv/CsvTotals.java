@@ -1,6 +1,10 @@
 package dev.filbert.formats.csv;
 
+import static dev.filbert.formats.row.Bytes.ONES;
+import static dev.filbert.formats.row.Bytes.word;
+
 import dev.filbert.formats.csv.CsvStrays.Stray;
+import dev.filbert.formats.row.Bytes;
 import dev.filbert.formats.row.Numbers;
 import dev.filbert.formats.row.Spelling;
 import java.io.IOException;
@@ -134,11 +138,25 @@ final class CsvTotals {
     return -1;
   }
 
-  private static boolean announces(String label) {
+  static boolean announces(String label) {
     return mayBeLabel(label) && (VAGUE.matcher(label).matches() || isLabel(label));
   }
 
-  /** Every cell of a file comes here, and few get as far as the regular expression. */
+  /** Whether {@code otal}, in any case, may stand before the last cell. Every row comes here. */
+  static boolean mayMentionTotal(CsvCells cells) {
+    byte[] bytes = cells.bytes;
+    long found = 0;
+    for (int i = cells.starts[0], end = cells.starts[cells.width - 1]; i < end; i += Long.BYTES) {
+      long differences =
+          (word(bytes, i) ^ (ONES * 'o'))
+              | (word(bytes, i + 1) ^ (ONES * 't'))
+              | (word(bytes, i + 2) ^ (ONES * 'a'))
+              | (word(bytes, i + 3) ^ (ONES * 'l'));
+      found |= Bytes.matches(differences | (ONES * ' '), ONES * ' ');
+    }
+    return found != 0;
+  }
+
   private static boolean mentionsTotal(String text) {
     return text.length() >= "total".length()
         && text.length() <= MAX_LABEL

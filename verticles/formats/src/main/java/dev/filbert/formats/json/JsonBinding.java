@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns JSON values into records. One task uses it, for one file. */
@@ -21,10 +22,10 @@ final class JsonBinding {
 
   private record Layout(@Nullable RecordShape shape, List<String> names) {}
 
-  private final RecordShape row;
-  private final Spelling spelling;
+  final RecordShape row;
+  final Spelling spelling;
   private final JsonKeys keys;
-  private final FolderValues folders;
+  final FolderValues folders;
 
   /** The keys of a file's objects come in few combinations. */
   private final Map<Layout, int[]> matches = new HashMap<>();
@@ -48,7 +49,21 @@ final class JsonBinding {
             + (json instanceof List ? " If arrays hold this file's rows, use multiLine()." : ""));
   }
 
-  private @Nullable Object convert(@Nullable Object json, ValueType type) {
+  /**
+   * The row's component that a key fills unless another key does too, or -1.
+   *
+   * @throws BadValue if that depends on the object's other keys
+   */
+  int componentOf(String name) {
+    int[] indexes = keys.find(row, List.of(name));
+    int[] filled = IntStream.range(0, indexes.length).filter(i -> indexes[i] >= 0).toArray();
+    if (filled.length > 1) {
+      throw new BadValue("the key resembles several components");
+    }
+    return filled.length == 0 ? -1 : filled[0];
+  }
+
+  @Nullable Object convert(@Nullable Object json, ValueType type) {
     Kind kind = type.kind();
     if (json == null) {
       return null;

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import dev.filbert.formats.BadRow;
 import dev.filbert.formats.row.BadValue;
+import dev.filbert.formats.row.Bytes;
 import dev.filbert.formats.row.JsonText;
 import dev.filbert.formats.row.JsonValues;
 import dev.filbert.io.FileSlice;
@@ -36,7 +37,7 @@ interface JsonRows extends Closeable {
   /** The row as a bad one. */
   BadRow blame(BadValue problem) throws IOException;
 
-  long bytesRead();
+  TextStream stream();
 
   /** Whether the file starts as anything but one value on each line, and so cannot be cut. */
   static boolean isMultiLine(InputFile file, Charset charset) throws IOException {
@@ -81,11 +82,27 @@ interface JsonRows extends Closeable {
     private long linesRead;
     private String line = "";
 
+    /** Where the last line lies, if it was read in place. */
+    private int start;
+
+    private int end = JsonScan.BAD;
+
     /** Without {@code linesBefore}, they are counted if a row is bad. */
     Lines(FileSlice slice, Charset charset, @Nullable Long linesBefore) throws IOException {
       this.file = slice.file();
       this.lines = new LineReader(slice, charset);
       this.linesBefore = linesBefore;
+    }
+
+    /** Moves past the next line, if this reader can take it. */
+    boolean readWith(JsonLineReader reader, int row) {
+      start = lines.start();
+      end = start < 0 ? JsonScan.BAD : reader.read(lines.buffer(), start, row);
+      if (end != JsonScan.BAD) {
+        lines.pass(end);
+        linesRead++;
+      }
+      return end != JsonScan.BAD;
     }
 
     @Override
@@ -112,12 +129,14 @@ interface JsonRows extends Closeable {
     @Override
     public BadRow blame(BadValue problem) throws IOException {
       return problem.at(
-          file, linesBefore == null ? lines.lineNumber() : linesBefore + linesRead, line);
+          file,
+          linesBefore == null ? lines.lineNumber() : linesBefore + linesRead,
+          end == JsonScan.BAD ? line : Bytes.text(lines.buffer(), start, end));
     }
 
     @Override
-    public long bytesRead() {
-      return lines.bytesRead();
+    public TextStream stream() {
+      return lines.stream();
     }
 
     @Override
@@ -180,8 +199,8 @@ interface JsonRows extends Closeable {
     }
 
     @Override
-    public long bytesRead() {
-      return in.bytesRead();
+    public TextStream stream() {
+      return in;
     }
 
     @Override

@@ -1,12 +1,13 @@
 package dev.filbert.formats.json;
 
-import dev.filbert.Source.Records;
-import dev.filbert.Source.Split;
+import dev.filbert.column.Batches;
+import dev.filbert.column.Scan;
+import dev.filbert.column.TableSplit;
 import dev.filbert.formats.row.BadValue;
 import dev.filbert.formats.row.FolderValues;
 import dev.filbert.formats.row.Numbers;
 import dev.filbert.formats.row.RecordShape;
-import dev.filbert.formats.row.Rows;
+import dev.filbert.formats.row.TextBatches;
 import dev.filbert.formats.row.ValueType;
 import dev.filbert.io.FileSlice;
 import dev.filbert.io.InputFile;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record JsonSplit<T>(
     FileSlice slice, @Nullable Long linesBefore, Class<T> record, JsonOptions options)
-    implements Split<T> {
+    implements TableSplit<T> {
 
   public static boolean isMultiLine(InputFile file, JsonOptions options) throws IOException {
     return options.multiLine || JsonRows.isMultiLine(file, options.charset());
@@ -44,37 +45,18 @@ public record JsonSplit<T>(
   }
 
   @Override
-  public Records<T> open() throws IOException {
+  public boolean isPure() {
+    return TextBatches.isPure(record, options);
+  }
+
+  /** No folder rules a file out, since any object in it may have a value of its own. */
+  @Override
+  public Batches open(Scan scan) throws IOException {
     InputFile file = slice.file();
     // A file that was cut is known to have a value on each line.
     boolean multiLine = slice.end() - slice.start() == file.size() && isMultiLine(file, options);
     JsonBinding binding = binding(() -> rows(FileSlice.whole(file), multiLine));
-    JsonRows rows = rows(slice, multiLine);
-    return new Rows<>() {
-      @Override
-      protected @Nullable T read() throws IOException {
-        while (rows.advance()) {
-          try {
-            return record.cast(binding.read(rows.value()));
-          } catch (BadValue e) {
-            var above = new FileSlice(file, 0, slice.start());
-            checkAbove(slice, options, new JsonSplit<>(above, 0L, record, options)::open);
-            options.reject(rows.blame(e), "line");
-          }
-        }
-        return null;
-      }
-
-      @Override
-      public long bytesRead() {
-        return rows.bytesRead();
-      }
-
-      @Override
-      public void close() throws IOException {
-        rows.close();
-      }
-    };
+    return new JsonBatches(this, scan.use(), binding, rows(slice, multiLine));
   }
 
   private JsonRows rows(FileSlice from, boolean multiLine) throws IOException {

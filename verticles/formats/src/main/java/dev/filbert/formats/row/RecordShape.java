@@ -1,5 +1,6 @@
 package dev.filbert.formats.row;
 
+import dev.filbert.column.Layout;
 import dev.filbert.formats.Column;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
@@ -58,7 +59,7 @@ public final class RecordShape {
   }
 
   public final List<Component> components = new ArrayList<>();
-  private final Class<?> type;
+  final Class<?> type;
   private final Constructor<?> constructor;
 
   public static RecordShape of(Class<?> type) {
@@ -112,6 +113,23 @@ public final class RecordShape {
     accessor.setAccessible(true);
     return new Component(
         column, key(column), valueType, nullable || valueType.optional(), scale, accessor);
+  }
+
+  /** Whether making such a record, and those within it, calls none of the user's code. */
+  boolean runsNoCode() {
+    return runsNoCode(new HashSet<>());
+  }
+
+  private boolean runsNoCode(Set<Class<?>> seen) {
+    boolean none = Layout.isPlain(type);
+    for (Component component : components) {
+      for (ValueType part = component.type; part != null; part = part.content()) {
+        if (part.kind() == Kind.RECORD && seen.add(part.javaClass())) {
+          none &= of(part.javaClass()).runsNoCode(seen);
+        }
+      }
+    }
+    return none;
   }
 
   public String name() {
