@@ -97,6 +97,32 @@ public final class Columns {
     size++;
   }
 
+  public boolean holdsLongs() {
+    return layout == Layout.LONG;
+  }
+
+  public boolean holdsObjects() {
+    return !layout.isFlat;
+  }
+
+  public long longAt(int row) {
+    return bits[0][row];
+  }
+
+  /** The heap that a row takes, besides one array's element. */
+  public long footprintAt(int row) {
+    return layout.kind == Kind.NUMBER ? 0 : Footprint.of(get(row));
+  }
+
+  public void addFrom(Columns source, int row) {
+    if (layout == Layout.LONG && source.layout == Layout.LONG) {
+      reserve(size + 1);
+      bits[0][size++] = source.bits[0][row];
+    } else {
+      add(source.get(row));
+    }
+  }
+
   /** Adds to a batch. An object that is large, or that its function may change, fills it. */
   public void addWaiting(@Nullable Object value) {
     add(value);

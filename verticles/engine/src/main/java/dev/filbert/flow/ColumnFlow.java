@@ -104,6 +104,16 @@ public final class ColumnFlow<T> implements Flow<T> {
   }
 
   @Override
+  public boolean isSettled() {
+    return single.isSettled();
+  }
+
+  @Override
+  public Flow<T> settled() {
+    return new ColumnFlow<>(batches, steps, workspace, single.settled());
+  }
+
+  @Override
   public Iterator<T> iterator() {
     return single.iterator();
   }

@@ -1,5 +1,6 @@
 package dev.filbert.plan;
 
+import dev.filbert.column.Use;
 import dev.filbert.table.PairInput;
 
 /**
@@ -10,6 +11,8 @@ import dev.filbert.table.PairInput;
  */
 public record KeyedInput(boolean shuffled, int index) {
   PairInput open(Site site) throws Exception {
-    return shuffled ? site.shuffle(index).pairs() : PairInput.computed(site.input(index));
+    return shuffled
+        ? site.shuffle(index).pairs()
+        : PairInput.computed(site.input(index), Use.WHOLE);
   }
 }

@@ -1,6 +1,7 @@
 package dev.filbert.plan;
 
 import dev.filbert.Pair;
+import dev.filbert.column.Use;
 import dev.filbert.flow.Flow;
 import dev.filbert.shuffle.MapOutputWriter;
 import dev.filbert.storage.Block;
@@ -14,7 +15,7 @@ public record ShuffleWrite(Routing routing, @Nullable Aggregating combining) {
     var writer =
         new MapOutputWriter(site.workspace(), routing.open(reducers, site), reducers, block);
     site.workspace().closeAtEnd(writer);
-    writer.writeAll(pairs, combining == null ? null : combining.thaw(site));
+    writer.writeAll(pairs, Use.WHOLE, combining == null ? null : combining.thaw(site));
     return writer;
   }
 }

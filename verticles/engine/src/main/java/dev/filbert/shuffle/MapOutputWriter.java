@@ -2,6 +2,10 @@ package dev.filbert.shuffle;
 
 import dev.filbert.Pair;
 import dev.filbert.Partitioner;
+import dev.filbert.column.ColumnKeys;
+import dev.filbert.column.Columns;
+import dev.filbert.column.PairBatch;
+import dev.filbert.column.Use;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Workspace;
 import dev.filbert.id.AttemptId;
@@ -13,9 +17,7 @@ import dev.filbert.storage.Storage;
 import dev.filbert.storage.ValueWriter;
 import dev.filbert.table.Aggregator;
 import dev.filbert.table.MapSideCombiner;
-import dev.filbert.table.PairBatch;
 import dev.filbert.table.PairInput;
-import dev.filbert.table.ValueArray;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -47,9 +49,10 @@ public final class MapOutputWriter implements AutoCloseable {
   }
 
   /** Writes the pairs, combining those of one key first if there is an aggregator. */
-  public void writeAll(Flow<Pair<Object, Object>> pairs, @Nullable Aggregator aggregator)
+  public void writeAll(
+      Flow<Pair<Object, Object>> pairs, Use valueUse, @Nullable Aggregator aggregator)
       throws Exception {
-    Flow<PairBatch> batches = PairInput.computed(pairs).batches();
+    Flow<PairBatch> batches = PairInput.computed(pairs, valueUse).batches();
     if (aggregator == null) {
       batches.pushTo(batch -> write(batch.keys(), batch.values()));
       return;
@@ -82,18 +85,18 @@ public final class MapOutputWriter implements AutoCloseable {
     }
   }
 
-  private void write(ValueArray keys, ValueArray values) {
+  private void write(Columns keys, Columns values) {
     for (int i = 0; i < keys.size(); i++) {
       int bucket =
           byHash
-              ? Keys.partition(keys.hashAt(i, 0), buckets.length)
+              ? Keys.partition(ColumnKeys.hash(keys, i, 0), buckets.length)
               : partitioner.partitionOf(keys.get(i));
       ValueWriter writer = buckets[bucket];
       if (writer == null) {
         writer = openBucket(bucket);
       }
-      keys.writeTo(writer.encoder(), i);
-      values.writeTo(writer.encoder(), i);
+      writer.encoder().write(keys.get(i));
+      writer.encoder().write(values.get(i));
       writer.endRecord();
     }
   }

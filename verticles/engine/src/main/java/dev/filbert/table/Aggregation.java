@@ -1,6 +1,8 @@
 package dev.filbert.table;
 
 import dev.filbert.Pair;
+import dev.filbert.column.Columns;
+import dev.filbert.column.PairBatch;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Workspace;
 import java.util.List;
@@ -53,20 +55,20 @@ public final class Aggregation {
   }
 
   private void add(int input, PairInput pairs) throws Exception {
-    pairs.batches().pushTo(batch -> add(input, batch));
+    pairs.batches().pushTo(batch -> add(input, batch, pairs.positions));
   }
 
-  private void add(int input, PairBatch batch) throws Exception {
+  private void add(int input, PairBatch batch, Columns positions) throws Exception {
     if (overflow != null) {
       for (int i = 0; i < batch.size(); i++) {
-        overflow.write(input, batch, i);
+        overflow.write(input, batch, positions, i);
       }
       return;
     }
     if (input == AGGREGATES) {
-      table.resume(batch);
+      table.resume(batch, positions);
     } else {
-      table.add(batch);
+      table.add(batch, positions);
     }
     // One aggregate cannot be split, however large it is.
     if (table.bytes() > workspace.tableMemory()

@@ -3,6 +3,7 @@ package dev.filbert.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.Pair;
+import dev.filbert.column.PairBatch;
 import dev.filbert.flow.Downstream;
 
 /**
@@ -20,11 +21,9 @@ final class BatchStep implements Downstream<Pair<Object, Object>> {
   @Override
   public void accept(Pair<Object, Object> pair) throws Exception {
     requireNonNull(pair, "A function before this shuffle gave null in place of a Pair");
-    batch.keys().add(pair.key());
-    batch.values().add(pair.value());
-    if (batch.size() == PairBatch.MAX_SIZE
-        || !batch.keys().lastCanWait()
-        || !batch.values().lastCanWait()) {
+    batch.keys().addWaiting(pair.key());
+    batch.values().addWaiting(pair.value());
+    if (batch.isFull()) {
       next.accept(batch);
       batch.clear();
     }

@@ -1,6 +1,10 @@
 package dev.filbert.table;
 
 import dev.filbert.Pair;
+import dev.filbert.column.Columns;
+import dev.filbert.column.Layout;
+import dev.filbert.column.PairBatch;
+import dev.filbert.column.Use;
 import dev.filbert.flow.Specializer;
 import dev.filbert.flow.Workspace;
 import dev.filbert.key.Keys;
@@ -24,10 +28,10 @@ final class CombineTable {
   /** Applies the user's functions to a batch. {@link FoldLoop} is its template. */
   interface Fold {
     /** Adds each value to the aggregate that has its id, or starts that one if it is the next. */
-    void into(ValueArray aggregates, int[] ids, ValueArray values) throws Exception;
+    void into(Columns aggregates, int[] ids, Columns values) throws Exception;
 
     /** Turns each value into an aggregate of its own. */
-    void startEach(ValueArray values) throws Exception;
+    void startEach(Columns values) throws Exception;
   }
 
   private final Workspace workspace;
@@ -35,7 +39,7 @@ final class CombineTable {
   private final Fold fold;
 
   private KeyIndex keys;
-  private ValueArray values = new ValueArray();
+  private Columns values = new Columns(Use.WHOLE);
   private long valueBytes;
 
   /** How many pairs met a key that was already there, since the table was last empty. */
@@ -49,9 +53,6 @@ final class CombineTable {
 
   /** When {@link #added} reaches this, the aggregates, which may grow, are measured again. */
   private long nextMeasure = 1;
-
-  @SuppressWarnings("UnusedVariable") // Storing what was prefetched keeps the loads alive.
-  private long prefetched;
 
   /** {@code shared} tells whether anything else may refer to the pairs that it will be given. */
   CombineTable(Workspace workspace, Aggregator aggregator, boolean shared) {
@@ -68,15 +69,12 @@ final class CombineTable {
             aggregator.start());
   }
 
-  void add(PairBatch batch) throws Exception {
+  void add(PairBatch batch, Columns positions) throws Exception {
     int before = keys.size();
-    int[] ids = keys.addAll(batch, shared);
-    if (before > KeyIndex.PREFETCH_FROM) {
-      prefetched = values.prefetch(ids, batch.size());
-    }
+    int[] ids = keys.addAll(batch.keys(), positions, shared);
     int repeated = batch.size() - (keys.size() - before);
     repeats += repeated;
-    if (repeated > 0 && values.holdsObjects()) {
+    if (repeated > 0 && values.layout().kind != Layout.Kind.NUMBER) {
       // Mutable values come one at a time, and measuring each would cost too much.
       if (batch.size() > 1 || Keys.hash(repeats) % 8 == 0) {
         recentValue = batch.values().footprintAt(batch.size() - 1);
@@ -84,7 +82,7 @@ final class CombineTable {
       added += repeated * (BYTES_PER_VALUE + recentValue);
     }
     fold.into(values, ids, batch.values());
-    if (values.holdsObjects()) {
+    if (values.layout().kind != Layout.Kind.NUMBER) {
       for (int id = before; id < values.size(); id++) {
         valueBytes += values.footprintAt(id);
       }
@@ -95,8 +93,8 @@ final class CombineTable {
   }
 
   /** Takes over aggregates that another table has started, of keys that this one lacks. */
-  void resume(PairBatch aggregates) {
-    keys.addAll(aggregates, false);
+  void resume(PairBatch aggregates, Columns positions) {
+    keys.addAll(aggregates.keys(), positions, false);
     for (int i = 0; i < aggregates.size(); i++) {
       values.addFrom(aggregates.values(), i);
       valueBytes += values.footprintAt(values.size() - 1);
@@ -104,7 +102,7 @@ final class CombineTable {
   }
 
   /** Turns each value into an aggregate of its own, which is written out at once. */
-  void startEach(ValueArray batch) throws Exception {
+  void startEach(Columns batch) throws Exception {
     fold.startEach(batch);
   }
 
@@ -120,7 +118,7 @@ final class CombineTable {
     return keys;
   }
 
-  ValueArray aggregates() {
+  Columns aggregates() {
     return values;
   }
 
@@ -132,7 +130,7 @@ final class CombineTable {
   void clear() {
     workspace.noteTable(bytes());
     keys = new KeyIndex(workspace.codec());
-    values = new ValueArray();
+    values = new Columns(Use.WHOLE);
     valueBytes = 0;
     repeats = 0;
     measuredAt = 0;
@@ -169,11 +167,11 @@ final class CombineTable {
   }
 
   private static final class Entries implements Iterator<Pair<Object, Object>> {
-    private final ValueArray keys;
-    private final ValueArray values;
+    private final Columns keys;
+    private final Columns values;
     private int id;
 
-    Entries(ValueArray keys, ValueArray values) {
+    Entries(Columns keys, Columns values) {
       this.keys = keys;
       this.values = values;
     }

@@ -2,6 +2,7 @@ package dev.filbert.table;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.filbert.column.Columns;
 import dev.filbert.flow.Specializer;
 import dev.filbert.flow.Workspace;
 import dev.filbert.function.Combiner;
@@ -38,23 +39,19 @@ final class FoldLoop implements CombineTable.Fold {
   }
 
   @Override
-  public void into(ValueArray aggregates, int[] ids, ValueArray values) throws Exception {
+  public void into(Columns aggregates, int[] ids, Columns values) throws Exception {
     var add = ADD.cast(requireNonNull(this.add));
     for (int i = 0; i < values.size(); i++) {
       workspace.checkNotKilled();
       int id = ids[i];
       // A call for each kind, so that the JIT can do without the boxes.
-      if (id == aggregates.size() && reduction && !values.holdsObjects()) {
+      if (id == aggregates.size() && reduction && values.layout().isFlat) {
         aggregates.addFrom(values, i);
       } else if (id == aggregates.size()) {
         aggregates.add(start(values, i));
       } else if (aggregates.holdsLongs() && values.holdsLongs()) {
         long aggregate = aggregates.longAt(id);
         long value = values.longAt(i);
-        aggregates.set(id, add.apply(aggregate, value));
-      } else if (aggregates.holdsDoubles() && values.holdsDoubles()) {
-        double aggregate = aggregates.doubleAt(id);
-        double value = values.doubleAt(i);
         aggregates.set(id, add.apply(aggregate, value));
       } else {
         Object aggregate = aggregates.get(id);
@@ -65,13 +62,13 @@ final class FoldLoop implements CombineTable.Fold {
   }
 
   @Override
-  public void startEach(ValueArray values) throws Exception {
+  public void startEach(Columns values) throws Exception {
     for (int i = 0; !reduction && i < values.size(); i++) {
       values.set(i, start(values, i));
     }
   }
 
-  private Object start(ValueArray values, int i) throws Exception {
+  private Object start(Columns values, int i) throws Exception {
     Object value = values.get(i);
     Object own = shared && values.holdsObjects() ? workspace.snapshots().of(value) : value;
     if (reduction) {

@@ -3,6 +3,8 @@ package dev.filbert.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.Pair;
+import dev.filbert.column.Columns;
+import dev.filbert.column.PairBatch;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Mapped;
 import dev.filbert.flow.Workspace;
@@ -55,11 +57,11 @@ public final class Grouping {
 
   /** Takes all the pairs of one input. Inputs come in their order. */
   public Grouping add(int input, PairInput pairs) throws Exception {
-    boolean settled = pairs.pairs().isSettled();
+    boolean settled = pairs.isDecoded() || pairs.pairs().isSettled();
     if (overflow != null) {
       hotValues = overflow.stash().begin(Stash.SMALL);
     }
-    pairs.batches().pushTo(batch -> add(input, batch, settled));
+    pairs.batches().pushTo(batch -> add(input, batch, pairs.positions, settled));
     if (hotValues != null) {
       hotTickets.add(hotValues.finish());
     }
@@ -88,7 +90,7 @@ public final class Grouping {
     return overflow;
   }
 
-  boolean isHot(ValueArray candidates, int index) {
+  boolean isHot(Columns candidates, int index) {
     return Keys.equal(hotKey, candidates.get(index));
   }
 
@@ -112,23 +114,23 @@ public final class Grouping {
     return chains[input];
   }
 
-  private void add(int input, PairBatch batch, boolean settled) {
-    ValueArray values = batch.values();
+  private void add(int input, PairBatch batch, Columns positions, boolean settled) {
+    Columns values = batch.values();
     if (overflow != null) {
       for (int i = 0; i < batch.size(); i++) {
         if (isHot(batch.keys(), i)) {
           Object value = values.get(i);
           requireNonNull(hotValues).accept(settled ? value : workspace.snapshots().of(value));
         } else {
-          overflow.write(input, batch, i);
+          overflow.write(input, batch, positions, i);
         }
       }
       return;
     }
     for (int i = 0; !settled && values.holdsObjects() && i < batch.size(); i++) {
-      values.set(i, workspace.snapshots().of(values.objectAt(i)));
+      values.set(i, workspace.snapshots().of(values.get(i)));
     }
-    valueBytes += chains[input].addAll(keys.addAll(batch, !settled), values);
+    valueBytes += chains[input].addAll(keys.addAll(batch.keys(), positions, !settled), values);
     if (bytes() > workspace.tableMemory()) {
       spill(input);
     }

@@ -89,8 +89,8 @@ public final class HashJoin {
               for (int i = 0; i < batch.size(); i++) {
                 int part = table.isHot(batch.keys(), i) ? -1 : parts.writeKey(SOUGHT, batch, i);
                 writer.encoder().writeLong(part);
-                batch.keys().writeTo(writer.encoder(), i);
-                batch.values().writeTo(writer.encoder(), i);
+                writer.encoder().write(batch.keys().get(i));
+                writer.encoder().write(batch.values().get(i));
                 writer.endRecord();
               }
             });

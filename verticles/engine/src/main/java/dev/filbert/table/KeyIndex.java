@@ -1,5 +1,9 @@
 package dev.filbert.table;
 
+import dev.filbert.column.Batches;
+import dev.filbert.column.ColumnKeys;
+import dev.filbert.column.Columns;
+import dev.filbert.column.Use;
 import dev.filbert.key.Keys;
 import dev.filbert.serial.Codec;
 import java.util.Arrays;
@@ -25,8 +29,8 @@ final class KeyIndex {
   private static final int MAX_PACKED_LENGTH = 15;
 
   private final Codec codec;
-  private final ValueArray keys = new ValueArray();
-  private final ValueArray positions = new ValueArray();
+  private final Columns keys = new Columns(Use.WHOLE);
+  private final Columns positions = new Columns(Use.WHOLE);
 
   /**
    * Each slot is 0, or a key's number plus 1 in the bits of the mask and its hash in the others.
@@ -59,7 +63,7 @@ final class KeyIndex {
     return keys.size();
   }
 
-  ValueArray keys() {
+  Columns keys() {
     return keys;
   }
 
@@ -76,7 +80,7 @@ final class KeyIndex {
   }
 
   /** The number of each key, or {@link #ABSENT}, in an array that the next call reuses. */
-  int[] findAll(ValueArray batch) {
+  int[] findAll(Columns batch) {
     for (int count = findMost(batch), p = 0; p < count; p++) {
       int i = pending[p];
       ids[i] = Math.max(ABSENT, find(batch, i));
@@ -85,7 +89,7 @@ final class KeyIndex {
   }
 
   /** The same, adding the keys that are absent: copies of them, if they are {@code shared}. */
-  int[] addAll(ValueArray batch, boolean shared) {
+  int[] addAll(Columns batch, boolean shared) {
     for (int count = findMost(batch), p = 0; p < count; p++) {
       int i = pending[p];
       int id = find(batch, i);
@@ -95,11 +99,11 @@ final class KeyIndex {
   }
 
   /** The same, noting the position of each new key. */
-  int[] addAll(PairBatch pairs, boolean shared) {
-    addAll(pairs.keys(), shared);
-    for (int i = 0; i < pairs.positions().size(); i++) {
+  int[] addAll(Columns batch, Columns places, boolean shared) {
+    addAll(batch, shared);
+    for (int i = 0; i < places.size(); i++) {
       if (ids[i] == positions.size()) {
-        positions.addFrom(pairs.positions(), i);
+        positions.addFrom(places, i);
         bytes += Long.BYTES;
       }
     }
@@ -107,10 +111,10 @@ final class KeyIndex {
   }
 
   /** Finds the keys that are quick to find, and returns how many it has left {@link #pending}. */
-  private int findMost(ValueArray batch) {
+  private int findMost(Columns batch) {
     int count = batch.size();
     if (ids.length < count) {
-      int capacity = Math.max(count, Math.min(PairBatch.MAX_SIZE, 4 * count));
+      int capacity = Math.max(count, Math.min(Batches.MAX_ROWS, 4 * count));
       ids = new int[capacity];
       hashes = new int[capacity];
       pending = new int[capacity];
@@ -130,7 +134,7 @@ final class KeyIndex {
     return count;
   }
 
-  private void hash(ValueArray batch) {
+  private void hash(Columns batch) {
     int count = batch.size();
     if (batch.holdsLongs()) {
       for (int i = 0; i < count; i++) {
@@ -141,7 +145,7 @@ final class KeyIndex {
         hashes[i] =
             pack(batch.get(i), words, 2 * i)
                 ? hashOfWords(words, 2 * i)
-                : (int) batch.hashAt(i, seed);
+                : (int) ColumnKeys.hash(batch, i, seed);
       }
     }
   }
@@ -162,7 +166,7 @@ final class KeyIndex {
     }
   }
 
-  private int checkGuesses(ValueArray longs) {
+  private int checkGuesses(Columns longs) {
     int wrong = 0;
     for (int i = 0; i < longs.size(); i++) {
       long differing = keys.longAt(ids[i]) ^ longs.longAt(i);
@@ -178,14 +182,12 @@ final class KeyIndex {
       for (int i = 0; i < count; i++) {
         sum += packed[2 * ids[i]];
       }
-    } else {
-      sum = keys.prefetch(ids, count);
     }
     prefetched = sum;
   }
 
   /** The key's number or, if it is absent, the complement of the slot where it belongs. */
-  private int find(ValueArray batch, int i) {
+  private int find(Columns batch, int i) {
     int hash = hashes[i];
     for (int at = hash & mask; ; at = (at + 1) & mask) {
       int slot = slots[at];
@@ -197,7 +199,7 @@ final class KeyIndex {
     }
   }
 
-  private boolean matches(ValueArray batch, int i, int id) {
+  private boolean matches(Columns batch, int i, int id) {
     if (batch.holdsLongs() && keys.holdsLongs()) {
       return batch.longAt(i) == keys.longAt(id);
     } else if (isPacked(batch, i)) {
@@ -208,14 +210,14 @@ final class KeyIndex {
     return Keys.equal(batch.get(i), keys.get(id));
   }
 
-  private boolean isPacked(ValueArray batch, int i) {
-    return batch.holdsObjects() && words[2 * i + 1] != 0;
+  private boolean isPacked(Columns batch, int i) {
+    return !batch.holdsLongs() && words[2 * i + 1] != 0;
   }
 
-  private int add(ValueArray batch, int i, int at, boolean shared) {
+  private int add(Columns batch, int i, int at, boolean shared) {
     int id = keys.size();
     if (shared && batch.holdsObjects()) {
-      keys.add(codec.detach(batch.objectAt(i)));
+      keys.add(codec.detach(batch.get(i)));
     } else {
       keys.addFrom(batch, i);
     }
@@ -243,7 +245,7 @@ final class KeyIndex {
     mask = capacity - 1;
     for (int id = 0; id < keys.size(); id++) {
       boolean isPacked = 2 * id < packed.length && packed[2 * id + 1] != 0;
-      int hash = isPacked ? hashOfWords(packed, 2 * id) : (int) keys.hashAt(id, seed);
+      int hash = isPacked ? hashOfWords(packed, 2 * id) : (int) ColumnKeys.hash(keys, id, seed);
       int at = hash & mask;
       while (slots[at] != 0) {
         at = (at + 1) & mask;

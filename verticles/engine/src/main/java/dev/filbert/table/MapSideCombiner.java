@@ -1,5 +1,7 @@
 package dev.filbert.table;
 
+import dev.filbert.column.Columns;
+import dev.filbert.column.PairBatch;
 import dev.filbert.flow.Downstream;
 import dev.filbert.flow.Workspace;
 import java.util.function.BiConsumer;
@@ -20,11 +22,11 @@ public final class MapSideCombiner implements Downstream<PairBatch> {
 
   private final Workspace workspace;
   private final CombineTable table;
-  private final BiConsumer<ValueArray, ValueArray> output;
+  private final BiConsumer<Columns, Columns> output;
   private boolean bypassing;
 
   public MapSideCombiner(
-      Workspace workspace, Aggregator aggregator, BiConsumer<ValueArray, ValueArray> output) {
+      Workspace workspace, Aggregator aggregator, BiConsumer<Columns, Columns> output) {
     this.workspace = workspace;
     this.output = output;
     table = new CombineTable(workspace, aggregator, true);
@@ -38,7 +40,7 @@ public final class MapSideCombiner implements Downstream<PairBatch> {
       return;
     }
     int before = table.size();
-    table.add(batch);
+    table.add(batch, PairInput.NO_POSITIONS);
     boolean trialEnds = before < TRIAL_KEYS && table.size() >= TRIAL_KEYS;
     if (table.bytes() > TABLE_SIZE || (trialEnds && hasTooManyKeys())) {
       bypassing = table.repeats() <= table.size();

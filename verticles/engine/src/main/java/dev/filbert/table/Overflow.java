@@ -1,8 +1,13 @@
 package dev.filbert.table;
 
 import dev.filbert.Pair;
+import dev.filbert.column.ColumnKeys;
+import dev.filbert.column.Columns;
+import dev.filbert.column.PairBatch;
+import dev.filbert.column.Use;
 import dev.filbert.flow.Downstream;
 import dev.filbert.flow.Flow;
+import dev.filbert.flow.Mapped;
 import dev.filbert.flow.Workspace;
 import dev.filbert.key.Keys;
 import dev.filbert.sort.Merge;
@@ -74,8 +79,8 @@ final class Overflow {
   }
 
   /** Takes a pair that came after the table was full. */
-  void write(int input, PairBatch batch, int i) {
-    long position = batch.hasPositions() ? batch.positions().longAt(i) : nextPosition++;
+  void write(int input, PairBatch batch, Columns positions, int i) {
+    long position = positions.size() > 0 ? positions.longAt(i) : nextPosition++;
     write(input, position, batch.keys(), i, batch.values(), i);
   }
 
@@ -85,7 +90,7 @@ final class Overflow {
   }
 
   /** Takes a key of the table, with one of its values. */
-  void write(int input, KeyIndex table, int id, ValueArray values, int value) {
+  void write(int input, KeyIndex table, int id, Columns values, int value) {
     write(input, table.positionOf(id), table.keys(), id, values, value);
   }
 
@@ -101,11 +106,7 @@ final class Overflow {
     for (int part = 0; part < parts; part++) {
       List<PairInput> inputs = new ArrayList<>();
       for (int bucket = part; bucket < writers.length; bucket += parts) {
-        inputs.add(
-            PairInput.decoded(
-                Pairs.withPositions(pairs.read(bucket), workspace.codec()),
-                pairs.size(bucket),
-                workspace));
+        inputs.add(read(bucket));
       }
       ValueWriter writer = open(results, part);
       work.on(inputs, writer::write);
@@ -140,8 +141,8 @@ final class Overflow {
   }
 
   private int write(
-      int input, long position, ValueArray keys, int key, @Nullable ValueArray values, int value) {
-    int part = Keys.partition(keys.hashAt(key, seed), parts);
+      int input, long position, Columns keys, int key, @Nullable Columns values, int value) {
+    int part = Keys.partition(ColumnKeys.hash(keys, key, seed), parts);
     int bucket = input * parts + part;
     ValueWriter writer = writers[bucket];
     if (writer == null) {
@@ -149,14 +150,36 @@ final class Overflow {
       writers[bucket] = writer;
     }
     writer.encoder().writeLong(position);
-    keys.writeTo(writer.encoder(), key);
+    writer.encoder().write(keys.get(key));
     if (values == null) {
       writer.encoder().writeLong(0);
     } else {
-      values.writeTo(writer.encoder(), value);
+      writer.encoder().write(values.get(value));
     }
     writer.endRecord();
     return part;
+  }
+
+  private PairInput read(int bucket) {
+    var values = new Values<>(pairs.read(bucket), workspace.codec());
+    var batch = new PairBatch(Use.WHOLE);
+    var positions = new Columns(Use.WHOLE);
+    Iterator<PairBatch> batches =
+        new Mapped<>(
+            values,
+            first -> {
+              batch.clear();
+              positions.clear();
+              for (Object position = first; ; position = values.next()) {
+                positions.add(position);
+                batch.keys().add(values.next());
+                batch.values().add(values.next());
+                if (batch.isFull() || batch.values().holdsObjects() || !values.hasNext()) {
+                  return batch;
+                }
+              }
+            });
+    return PairInput.positioned(workspace.flow(batches), positions, pairs.size(bucket), workspace);
   }
 
   private ValueWriter open(Block block, int bucket) {

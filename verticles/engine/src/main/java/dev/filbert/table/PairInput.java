@@ -1,11 +1,16 @@
 package dev.filbert.table;
 
 import dev.filbert.Pair;
+import dev.filbert.column.Columns;
+import dev.filbert.column.PairBatch;
+import dev.filbert.column.Use;
+import dev.filbert.flow.ColumnFlow;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Mapped;
 import dev.filbert.flow.Specializer;
 import dev.filbert.flow.Workspace;
 import dev.filbert.storage.Frames;
+import java.util.Collections;
 import org.jspecify.annotations.Nullable;
 
 /** Pairs for a table: decoded from frames, or computed within the attempt. */
@@ -13,9 +18,15 @@ public final class PairInput {
   /** The size of pairs that are computed within the attempt. */
   static final long UNKNOWN = -1;
 
+  static final Columns NO_POSITIONS = new Columns(Use.WHOLE);
+
   private final Flow<Pair<Object, Object>> pairs;
   private final @Nullable Flow<PairBatch> decodedBatches;
   private final long bytes;
+  private Use valueUse = Use.WHOLE;
+
+  /** Where each pair of the current batch came in its operator's input, if it has been spilled. */
+  Columns positions = NO_POSITIONS;
 
   private PairInput(
       Flow<Pair<Object, Object>> pairs, @Nullable Flow<PairBatch> decodedBatches, long bytes) {
@@ -24,8 +35,18 @@ public final class PairInput {
     this.bytes = bytes;
   }
 
-  public static PairInput computed(Flow<Pair<Object, Object>> pairs) {
-    return new PairInput(pairs, null, UNKNOWN);
+  /** Its batches keep only what {@code valueUse} names of each value. */
+  public static PairInput computed(Flow<Pair<Object, Object>> pairs, Use valueUse) {
+    var input = new PairInput(pairs, null, UNKNOWN);
+    input.valueUse = valueUse;
+    return input;
+  }
+
+  static PairInput positioned(
+      Flow<PairBatch> batches, Columns positions, long bytes, Workspace workspace) {
+    var input = new PairInput(workspace.flow(Collections.emptyIterator()), batches, bytes);
+    input.positions = positions;
+    return input;
   }
 
   /** {@code bytes} is about the encoded size. */
@@ -59,11 +80,15 @@ public final class PairInput {
    * The pairs in one batch that is refilled. When pulled it holds one, so none is computed early.
    */
   public Flow<PairBatch> batches() {
-    var batch = new PairBatch();
+    var batch = new PairBatch(valueUse);
     Flow<PairBatch> computed =
         Flow.of(
             next -> {
-              pairs.pushTo(Specializer.create(BatchStep.class, batch, next));
+              if (pairs instanceof ColumnFlow<?> columns) {
+                columns.collectTo(batch, next);
+              } else {
+                pairs.pushTo(Specializer.create(BatchStep.class, batch, next));
+              }
               if (batch.size() > 0) {
                 next.accept(batch);
               }

@@ -1,6 +1,10 @@
 package dev.filbert.table;
 
 import dev.filbert.Pair;
+import dev.filbert.column.Batches;
+import dev.filbert.column.Columns;
+import dev.filbert.column.PairBatch;
+import dev.filbert.column.Use;
 import dev.filbert.flow.Costs;
 import dev.filbert.serial.Codec;
 import dev.filbert.serial.Decoder;
@@ -12,18 +16,10 @@ import java.util.Iterator;
 final class Pairs implements Iterator<Pair<Object, Object>> {
   private final Values<Object> values;
   private final Costs costs;
-  private boolean positioned;
 
   Pairs(Frames frames, Codec codec, Costs costs) {
     values = new Values<>(frames, codec);
     this.costs = costs;
-  }
-
-  /** For an {@link Overflow}'s pairs, each of which follows its position. Read them in batches. */
-  static Pairs withPositions(Frames frames, Codec codec) {
-    var pairs = new Pairs(frames, codec, new Costs());
-    pairs.positioned = true;
-    return pairs;
   }
 
   @Override
@@ -40,7 +36,7 @@ final class Pairs implements Iterator<Pair<Object, Object>> {
 
   /** The same pairs, unboxed. A batch ends with its frame, which bounds its size in bytes. */
   Iterator<PairBatch> inBatches() {
-    var batch = new PairBatch();
+    var batch = new PairBatch(Use.WHOLE);
     return new Iterator<>() {
       @Override
       public boolean hasNext() {
@@ -57,14 +53,11 @@ final class Pairs implements Iterator<Pair<Object, Object>> {
 
   private void fill(PairBatch batch) {
     Decoder frame = values.frame();
-    ValueArray keys = batch.keys();
+    Columns keys = batch.keys();
     batch.clear();
-    for (int left = PairBatch.MAX_SIZE; left > 0 && frame.hasNext(); left--) {
-      if (positioned) {
-        batch.positions().addFrom(frame);
-      }
-      keys.addFrom(frame);
-      batch.values().addFrom(frame);
+    for (int left = Batches.MAX_ROWS; left > 0 && frame.hasNext(); left--) {
+      keys.add(frame.read());
+      batch.values().add(frame.read());
     }
     costs.recordsRead += batch.size();
   }

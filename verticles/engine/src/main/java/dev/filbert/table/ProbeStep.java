@@ -1,6 +1,8 @@
 package dev.filbert.table;
 
 import dev.filbert.Pair;
+import dev.filbert.column.Columns;
+import dev.filbert.column.PairBatch;
 import dev.filbert.flow.Downstream;
 import dev.filbert.flow.Workspace;
 import org.jspecify.annotations.Nullable;
@@ -14,11 +16,6 @@ final class ProbeStep implements Downstream<PairBatch> {
   private final boolean emitsMatched;
   private final boolean emitsUnmatched;
   private final boolean tableIsLeft;
-
-  /**
-   * The first match of each pair of a batch, gathered in one go so that the cache misses overlap.
-   */
-  private final ValueArray firsts = new ValueArray();
 
   ProbeStep(
       Downstream<Pair<Object, Object>> next,
@@ -40,7 +37,7 @@ final class ProbeStep implements Downstream<PairBatch> {
   public void accept(PairBatch batch) throws Exception {
     int[] matches = keys.findAll(batch.keys());
     held.toFirsts(matches, batch.size());
-    firsts.gather(held.values(), matches, batch.size());
+    Columns firsts = held.values();
     boolean longs = batch.keys().holdsLongs() && batch.values().holdsLongs() && firsts.holdsLongs();
     for (int i = 0; i < batch.size(); i++) {
       if (matches[i] < 0) {
@@ -49,9 +46,9 @@ final class ProbeStep implements Downstream<PairBatch> {
         }
       } else if (emitsMatched) {
         if (longs) {
-          emitLongs(batch.keys().longAt(i), batch.values().longAt(i), firsts.longAt(i));
+          emitLongs(batch.keys().longAt(i), batch.values().longAt(i), firsts.longAt(matches[i]));
         } else {
-          emit(batch, i, firsts.get(i));
+          emit(batch, i, firsts.get(matches[i]));
         }
         for (int at = held.next(matches[i]); at != ValueChains.END; at = held.next(at)) {
           emit(batch, i, held.values().get(at));

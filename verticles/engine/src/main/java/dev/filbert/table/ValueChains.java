@@ -1,5 +1,7 @@
 package dev.filbert.table;
 
+import dev.filbert.column.Columns;
+import dev.filbert.column.Use;
 import dev.filbert.serial.Sequence;
 import java.util.AbstractList;
 import java.util.Arrays;
@@ -13,7 +15,7 @@ final class ValueChains {
   /** The heap that a value takes besides its object, allowing for arrays that have just doubled. */
   private static final int BYTES_PER_VALUE = 16;
 
-  private final ValueArray values = new ValueArray();
+  private final Columns values = new Columns(Use.WHOLE);
 
   /** While each key has one value, which then has the key's number, no chain is needed. */
   private boolean chained;
@@ -24,7 +26,7 @@ final class ValueChains {
   private int[] ends = {};
 
   /** Adds a batch of values, each to the key that has its id. Returns the heap that they take. */
-  long addAll(int[] ids, ValueArray batch) {
+  long addAll(int[] ids, Columns batch) {
     long bytes = (long) BYTES_PER_VALUE * batch.size();
     for (int i = 0; i < batch.size(); i++) {
       int index = values.size();
@@ -48,7 +50,7 @@ final class ValueChains {
     return (long) Integer.BYTES * (next.length + ends.length);
   }
 
-  ValueArray values() {
+  Columns values() {
     return values;
   }
 

@@ -11,6 +11,7 @@ import dev.filbert.PairDataset;
 import dev.filbert.function.Combiner;
 import io.vertx.core.Future;
 import java.io.Serializable;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -43,7 +44,8 @@ class MutableElementsTest {
 
   record Wrapped(Cell cell) {}
 
-  record Fixed(String name) {}
+  /** Immutable, but no table holds it flat. */
+  record Fixed(BigInteger number) {}
 
   /** Neither it nor its thread can be encoded. */
   static final class Live {
@@ -187,7 +189,7 @@ class MutableElementsTest {
     numbers()
         .keyBy(n -> "all")
         .partitionBy(1)
-        .mapValues(n -> made.note(new Fixed("n" + n)))
+        .mapValues(n -> made.note(new Fixed(BigInteger.valueOf(n))))
         .cache()
         .groupByKey()
         .mapValues(group -> group)

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.filbert.Pair;
+import dev.filbert.column.Columns;
+import dev.filbert.column.Use;
 import dev.filbert.key.Keys;
 import dev.filbert.serial.Codec;
 import dev.filbert.serial.CodecException;
@@ -347,7 +349,7 @@ class KeyEqualityTest {
             (n, twin) -> JapaneseDate.from(LocalDate.ofEpochDay(n)))) {
       assertTwinsMeet(maker);
       assertThat(Keys.hash(maker.make(1, false))).isEqualTo(Keys.hash(maker.make(2, false)));
-      var column = new ValueArray();
+      var column = new Columns(Use.WHOLE);
       IntStream.range(0, 100_000).forEach(n -> column.add(maker.make(n, false)));
 
       // With one hash for all, this would take billions of comparisons.

@@ -2,6 +2,8 @@ package dev.filbert.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.filbert.column.Columns;
+import dev.filbert.column.Use;
 import dev.filbert.key.KeyOrder;
 import dev.filbert.key.Keys;
 import dev.filbert.serial.Codec;
@@ -71,7 +73,7 @@ class KeysTest {
       colliding =
           colliding.stream().flatMap(start -> Stream.of(start + "Aa", start + "BB")).toList();
     }
-    ValueArray batch = columnOf(colliding);
+    Columns batch = columnOf(colliding);
     var index = new KeyIndex(Codec.ENGINE);
 
     // With one hash for all, these 131,072 keys would take billions of comparisons.
@@ -108,8 +110,8 @@ class KeysTest {
     }
   }
 
-  private static ValueArray columnOf(List<?> values) {
-    var column = new ValueArray();
+  private static Columns columnOf(List<?> values) {
+    var column = new Columns(Use.WHOLE);
     values.forEach(column::add);
     return column;
   }

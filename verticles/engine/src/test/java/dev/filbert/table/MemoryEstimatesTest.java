@@ -2,6 +2,8 @@ package dev.filbert.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.filbert.column.PairBatch;
+import dev.filbert.column.Use;
 import dev.filbert.flow.Costs;
 import dev.filbert.flow.Workspace;
 import dev.filbert.serial.Codec;
@@ -63,12 +65,12 @@ class MemoryEstimatesTest {
   private static void add(CombineTable table, int pairs, IntFunction<Long> key, byte[] value)
       throws Exception {
     for (int i = 0; i < pairs; ) {
-      var batch = new PairBatch();
-      while (i < pairs && batch.size() < PairBatch.MAX_SIZE) {
+      var batch = new PairBatch(Use.WHOLE);
+      while (i < pairs && batch.size() < 256) {
         batch.keys().add(key.apply(i++));
         batch.values().add(value);
       }
-      table.add(batch);
+      table.add(batch, PairInput.NO_POSITIONS);
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.filbert.benchmarks.micro;
 
+import dev.filbert.column.Use;
 import dev.filbert.Pair;
 import dev.filbert.benchmarks.Data;
 import dev.filbert.benchmarks.Hashes;
@@ -103,7 +104,7 @@ public class HotLoops {
   }
 
   private PairInput input(int count) {
-    return PairInput.computed(workspace.flow(pairs(count)));
+    return PairInput.computed(workspace.flow(pairs(count)), Use.WHOLE);
   }
 
   private Iterator<Pair<Object, Object>> pairs(int count) {
