@@ -15,15 +15,9 @@ import org.apache.parquet.format.CompressionCodec;
 import org.brotli.dec.BrotliInputStream;
 import org.xerial.snappy.Snappy;
 
-/** The compression of Parquet pages. Each way to expand one gives the length that it came to. */
+/** The compressions that are read. Each way to expand a page gives the length that it came to. */
 final class ParquetCodecs {
-  static final CompressionCodec WRITTEN = CompressionCodec.SNAPPY;
-
   private ParquetCodecs() {}
-
-  static byte[] compress(byte[] page) throws IOException {
-    return Snappy.compress(page);
-  }
 
   /** Expands a page into exactly the first {@code size} bytes of an array. */
   static void decompress(CompressionCodec codec, Span packed, byte[] page, int size)

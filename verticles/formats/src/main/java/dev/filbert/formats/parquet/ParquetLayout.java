@@ -5,126 +5,150 @@ import static org.apache.parquet.format.FieldRepetitionType.OPTIONAL;
 import static org.apache.parquet.format.FieldRepetitionType.REPEATED;
 import static org.apache.parquet.format.FieldRepetitionType.REQUIRED;
 
+import dev.filbert.formats.parquet.ParquetChunk.Place;
 import dev.filbert.formats.row.BadValue;
 import dev.filbert.formats.row.Kind;
 import dev.filbert.formats.row.RecordShape;
 import dev.filbert.formats.row.ValueType;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiConsumer;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.Stream;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.ListType;
 import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.MapType;
 import org.apache.parquet.format.SchemaElement;
-import org.apache.parquet.io.api.RecordConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** How a Java value is written: its field in the schema, and what hands it to the columns. */
-public record ParquetLayout(ParquetField field, BiConsumer<RecordConsumer, Object> writer) {
-  /** The layout of a row, whose writer goes between the start and the end of a message. */
-  public static ParquetLayout of(Class<?> record) {
-    return fields(new SchemaElement(record.getSimpleName()), record, new HashSet<>());
+/** One row group of a record class: its schema, and what takes its rows apart into columns. */
+public final class ParquetLayout {
+  /** A field with its columns. The writer takes a value and its repetition level. */
+  private record Node(
+      ParquetField field, Place place, List<ParquetChunk> chunks, ObjIntConsumer<Object> writer) {
+    void write(@Nullable Object value, int repetition) {
+      if (value != null) {
+        writer.accept(value, repetition);
+        return;
+      }
+      for (ParquetChunk chunk : chunks) {
+        chunk.addNull(repetition, place.definition() - 1);
+      }
+    }
   }
 
-  private static ParquetLayout fields(
-      SchemaElement element, Class<?> record, Set<Class<?>> enclosing) {
+  final List<ParquetChunk> chunks = new ArrayList<>();
+  private final ParquetChunk.Scratch scratch =
+      new ParquetChunk.Scratch(new ParquetBuffer(), new ParquetBuffer());
+  private final Set<Class<?>> enclosing = new HashSet<>();
+  private final Node root;
+
+  /** Fails for a record that Parquet cannot hold. */
+  public static ParquetLayout of(Class<?> record) {
+    return new ParquetLayout(record);
+  }
+
+  private ParquetLayout(Class<?> record) {
+    root = fields(new SchemaElement(record.getSimpleName()), new Place(List.of(), 0, 0), record);
+  }
+
+  ParquetField field() {
+    return root.field;
+  }
+
+  void add(Object row) {
+    root.write(requireNonNull(row, "Cannot write null as a row"), 0);
+  }
+
+  private Node fields(SchemaElement element, Place place, Class<?> record) {
     if (!enclosing.add(record)) {
       throw new IllegalArgumentException(
           "Parquet cannot hold "
               + record.getSimpleName()
               + ", which contains itself. Use JSON Lines.");
     }
-    List<RecordShape.Component> components = RecordShape.of(record).components;
-    List<ParquetLayout> children = new ArrayList<>();
-    for (RecordShape.Component component : components) {
-      children.add(value(component.column(), component.type(), component.scale(), enclosing));
-    }
+    Member[] members =
+        RecordShape.of(record).components.stream()
+            .map(part -> new Member(part, value(part.column(), place, part.type(), part.scale())))
+            .toArray(Member[]::new);
     enclosing.remove(record);
-    return new ParquetLayout(
-        group(element, children),
-        (out, value) -> {
-          for (int i = 0; i < children.size(); i++) {
-            try {
-              children.get(i).writeField(out, i, components.get(i).get(value));
-            } catch (BadValue e) {
-              throw e.in(components.get(i).column());
-            }
+    return group(
+        element,
+        place,
+        Stream.of(members).map(member -> member.node).toList(),
+        (value, repetition) -> {
+          for (Member member : members) {
+            member.write(value, repetition);
           }
         });
   }
 
-  private static ParquetLayout value(
-      String name, ValueType type, int scale, Set<Class<?>> enclosing) {
+  private Node value(String name, Place parent, ValueType type, int scale) {
     SchemaElement element = element(name, type.javaClass().isPrimitive() ? REQUIRED : OPTIONAL);
+    Place place = below(parent, element);
     return switch (type.kind()) {
-      case RECORD -> fields(element, type.javaClass(), enclosing).inGroup();
-      case LIST ->
-          list(element, type.element(), value("element", type.element(), scale, enclosing))
-              .inGroup();
-      case MAP ->
-          map(element, type.element(), value("value", type.element(), scale, enclosing)).inGroup();
+      case RECORD -> fields(element, place, type.javaClass());
+      case LIST -> list(element, place, type.element(), scale);
+      case MAP -> map(element, place, type.element(), scale);
       case ANY ->
           throw new IllegalArgumentException(
               "Parquet cannot hold the Object in '" + name + "'. Use a JsonObject, or JSON Lines.");
-      default -> ParquetScalars.layout(element, type.kind(), scale);
+      default -> leaf(element, place, type.kind(), scale);
     };
   }
 
-  private static ParquetLayout list(SchemaElement element, ValueType type, ParquetLayout item) {
-    var entry =
-        new ParquetLayout(
-            group(element("list", REPEATED), List.of(item)),
-            (out, value) -> item.writeField(out, 0, type.unwrap(value)));
-    element.setConverted_type(ConvertedType.LIST).setLogicalType(LogicalType.LIST(new ListType()));
-    return new ParquetLayout(
-        group(element, List.of(entry)), (out, list) -> entry.writeEach(out, (List<?>) list));
+  private Node leaf(SchemaElement element, Place place, Kind kind, int scale) {
+    ParquetScalars.Writer writer = ParquetScalars.declare(element, kind, scale);
+    var chunk = new ParquetChunk(element, place, scratch);
+    chunks.add(chunk);
+    return new Node(new ParquetField(element, List.of()), place, List.of(chunk), writer.to(chunk));
   }
 
-  private static ParquetLayout map(SchemaElement element, ValueType type, ParquetLayout item) {
-    ParquetLayout key = ParquetScalars.layout(element("key", REQUIRED), Kind.STRING, -1);
-    var entry =
-        new ParquetLayout(
-            group(element("key_value", REPEATED), List.of(key, item)),
-            (out, value) -> {
+  private Node list(SchemaElement element, Place place, ValueType type, int scale) {
+    SchemaElement repeated = element("list", REPEATED);
+    Place inner = below(place, repeated);
+    Node item = value("element", inner, type, scale);
+    Node entry = group(repeated, inner, List.of(item), (v, at) -> item.write(type.unwrap(v), at));
+    element.setConverted_type(ConvertedType.LIST).setLogicalType(LogicalType.LIST(new ListType()));
+    return group(element, place, List.of(entry), (list, at) -> each(entry, (List<?>) list, at));
+  }
+
+  private Node map(SchemaElement element, Place place, ValueType type, int scale) {
+    SchemaElement repeated = element("key_value", REPEATED);
+    Place inner = below(place, repeated);
+    SchemaElement named = element("key", REQUIRED);
+    Node key = leaf(named, below(inner, named), Kind.STRING, -1);
+    Node item = value("value", inner, type, scale);
+    Node entry =
+        group(
+            repeated,
+            inner,
+            List.of(key, item),
+            (value, at) -> {
               var pair = (Map.Entry<?, ?>) value;
-              key.writeField(out, 0, requireNonNull(pair.getKey(), "Cannot write null as a key"));
-              item.writeField(out, 1, type.unwrap(pair.getValue()));
+              key.write(requireNonNull(pair.getKey(), "Cannot write null as a key"), at);
+              item.write(type.unwrap(pair.getValue()), at);
             });
     element.setConverted_type(ConvertedType.MAP).setLogicalType(LogicalType.MAP(new MapType()));
-    return new ParquetLayout(
-        group(element, List.of(entry)),
-        (out, map) -> entry.writeEach(out, ((Map<?, ?>) map).entrySet()));
+    return group(
+        element, place, List.of(entry), (map, at) -> each(entry, ((Map<?, ?>) map).entrySet(), at));
   }
 
-  private ParquetLayout inGroup() {
-    return new ParquetLayout(field, this::writeGroup);
-  }
-
-  private void writeGroup(RecordConsumer out, Object value) {
-    out.startGroup();
-    writer.accept(out, value);
-    out.endGroup();
-  }
-
-  private void writeField(RecordConsumer out, int index, @Nullable Object value) {
-    if (value != null) {
-      out.startField(field.name(), index);
-      writer.accept(out, value);
-      out.endField(field.name(), index);
+  private static void each(Node entry, Collection<?> values, int repetition) {
+    if (values.isEmpty()) {
+      entry.write(null, repetition);
     }
-  }
-
-  private void writeEach(RecordConsumer out, Collection<?> values) {
-    if (!values.isEmpty()) {
-      out.startField(field.name(), 0);
-      values.forEach(value -> writeGroup(out, value));
-      out.endField(field.name(), 0);
+    for (Object value : values) {
+      entry.writer.accept(value, repetition);
+      repetition = entry.place.repetition();
     }
   }
 
@@ -132,9 +156,63 @@ public record ParquetLayout(ParquetField field, BiConsumer<RecordConsumer, Objec
     return new SchemaElement(name).setRepetition_type(repetition);
   }
 
-  private static ParquetField group(SchemaElement element, List<ParquetLayout> children) {
-    return new ParquetField(
-        element.setNum_children(children.size()),
-        children.stream().map(ParquetLayout::field).toList());
+  private static Place below(Place parent, SchemaElement element) {
+    return new Place(
+        Stream.concat(parent.path().stream(), Stream.of(element.name)).toList(),
+        parent.definition() + (element.repetition_type == REQUIRED ? 0 : 1),
+        parent.repetition() + (element.repetition_type == REPEATED ? 1 : 0));
+  }
+
+  private static Node group(
+      SchemaElement element, Place place, List<Node> children, ObjIntConsumer<Object> writer) {
+    var field =
+        new ParquetField(
+            element.setNum_children(children.size()), children.stream().map(Node::field).toList());
+    return new Node(
+        field, place, children.stream().flatMap(child -> child.chunks.stream()).toList(), writer);
+  }
+
+  /** A component. The commonest primitives go to their column without a box. */
+  private static final class Member {
+    private final RecordShape.Component component;
+    private final Node node;
+    private final Class<?> given;
+    private final MethodHandle accessor;
+    private final ParquetChunk first;
+
+    Member(RecordShape.Component component, Node node) {
+      this.component = component;
+      this.node = node;
+      first = node.chunks.get(0);
+      Class<?> type = component.accessor().getReturnType();
+      given =
+          type == int.class || type == long.class
+              ? long.class
+              : type == double.class ? type : Object.class;
+      try {
+        MethodHandle exact = MethodHandles.lookup().unreflect(component.accessor());
+        accessor = exact.asType(MethodType.methodType(given, Object.class));
+      } catch (IllegalAccessException e) {
+        throw new IllegalStateException("Cannot call " + component.accessor(), e);
+      }
+    }
+
+    void write(Object record, int repetition) {
+      try {
+        if (given == long.class) {
+          first.add((long) accessor.invokeExact(record), repetition);
+        } else if (given == double.class) {
+          first.add(Double.doubleToRawLongBits((double) accessor.invokeExact(record)), repetition);
+        } else {
+          node.write(component.type().unwrap((Object) accessor.invokeExact(record)), repetition);
+        }
+      } catch (BadValue e) {
+        throw e.in(component.column());
+      } catch (RuntimeException | Error e) {
+        throw e;
+      } catch (Throwable e) {
+        throw new IllegalStateException("Cannot call " + component.accessor(), e);
+      }
+    }
   }
 }

@@ -6,8 +6,6 @@ import dev.filbert.formats.row.Spelling;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -15,11 +13,11 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.Arrays;
-import java.util.HexFormat;
-import java.util.List;
 import java.util.UUID;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.ObjIntConsumer;
+import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.DateType;
 import org.apache.parquet.format.DecimalType;
@@ -35,96 +33,126 @@ import org.apache.parquet.format.TimeUnit;
 import org.apache.parquet.format.TimestampType;
 import org.apache.parquet.format.Type;
 import org.apache.parquet.format.UUIDType;
-import org.apache.parquet.io.api.Binary;
-import org.apache.parquet.io.api.RecordConsumer;
 
 /** The Parquet type that each kind of single value is written as. Nothing is ever rounded. */
 final class ParquetScalars {
   private static final int PRECISION = 38;
   private static final int FIXED_BYTES = 16;
 
+  private static final long[] POWERS_OF_TEN =
+      LongStream.iterate(1, power -> 10 * power).limit(19).toArray();
+
+  /** What adds a value, with its repetition level, to a column. */
+  interface Writer {
+    ObjIntConsumer<Object> to(ParquetChunk chunk);
+  }
+
   private ParquetScalars() {}
 
-  static ParquetLayout layout(SchemaElement column, Kind kind, int scale) {
+  /** Gives the column its type. */
+  static Writer declare(SchemaElement column, Kind kind, int scale) {
     return switch (kind) {
-      case BOOLEAN -> leaf(column, Type.BOOLEAN, (out, value) -> out.addBoolean((Boolean) value));
+      case BOOLEAN -> number(column, Type.BOOLEAN, ParquetColumn::bitsOf);
       case BYTE -> integer(column, 8, ConvertedType.INT_8);
       case SHORT -> integer(column, 16, ConvertedType.INT_16);
       case INT -> integer(column, 32, ConvertedType.INT_32);
-      case LONG -> leaf(column, Type.INT64, (out, value) -> out.addLong((Long) value));
-      case FLOAT -> leaf(column, Type.FLOAT, (out, value) -> out.addFloat((Float) value));
-      case DOUBLE -> leaf(column, Type.DOUBLE, (out, value) -> out.addDouble((Double) value));
+      case LONG -> number(column, Type.INT64, ParquetColumn::bitsOf);
+      case FLOAT -> number(column, Type.FLOAT, ParquetColumn::bitsOf);
+      case DOUBLE -> number(column, Type.DOUBLE, ParquetColumn::bitsOf);
       case BIG_INTEGER -> decimal(column, 0);
       case DECIMAL -> decimal(column, scale < 0 ? 18 : scale);
       case DATE -> date(column);
       case TIME, DATE_TIME, INSTANT -> time(column, kind, scale < 0 ? 6 : scale);
       case UUID -> uuid(column);
-      case BYTES -> binary(column, Type.BYTE_ARRAY, value -> ((byte[]) value).clone());
+      case BYTES -> bytes(column);
       default -> text(column);
     };
   }
 
-  private static ParquetLayout leaf(
-      SchemaElement column, Type type, BiConsumer<RecordConsumer, Object> writer) {
-    return new ParquetLayout(new ParquetField(column.setType(type), List.of()), writer);
+  private static Writer number(SchemaElement column, Type type, ToLongFunction<Object> bits) {
+    column.setType(type);
+    return chunk -> (value, repetition) -> chunk.add(bits.applyAsLong(value), repetition);
   }
 
-  private static ParquetLayout binary(
-      SchemaElement column, Type type, Function<Object, byte[]> bytes) {
-    return leaf(
-        column,
-        type,
-        (out, value) -> out.addBinary(Binary.fromConstantByteArray(bytes.apply(value))));
+  private static Writer fixed(SchemaElement column, Function<Object, byte[]> bytes) {
+    column.setType(Type.FIXED_LEN_BYTE_ARRAY).setType_length(FIXED_BYTES);
+    return chunk -> (value, repetition) -> chunk.add(value, bytes, repetition);
   }
 
-  private static ParquetLayout integer(SchemaElement column, int bits, ConvertedType converted) {
+  private static Writer bytes(SchemaElement column) {
+    column.setType(Type.BYTE_ARRAY);
+    return chunk ->
+        (value, repetition) ->
+            chunk.add(
+                ByteBuffer.wrap(((byte[]) value).clone()),
+                copy -> ((ByteBuffer) copy).array(),
+                repetition);
+  }
+
+  private static Writer integer(SchemaElement column, int bits, ConvertedType converted) {
     column
         .setConverted_type(converted)
         .setLogicalType(LogicalType.INTEGER(new IntType((byte) bits, true)));
-    return leaf(column, Type.INT32, (out, value) -> out.addInteger(((Number) value).intValue()));
+    return number(column, Type.INT32, ParquetColumn::bitsOf);
   }
 
-  private static ParquetLayout text(SchemaElement column) {
+  private static Writer text(SchemaElement column) {
     column
         .setConverted_type(ConvertedType.UTF8)
         .setLogicalType(LogicalType.STRING(new StringType()));
-    var utf8 = StandardCharsets.UTF_8.newEncoder();
-    return leaf(
-        column,
-        Type.BYTE_ARRAY,
-        (out, value) -> {
-          try {
-            ByteBuffer bytes = utf8.encode(CharBuffer.wrap(Spelling.format(value).toCharArray()));
-            out.addBinary(
-                Binary.fromConstantByteArray(bytes.array(), bytes.arrayOffset(), bytes.limit()));
-          } catch (CharacterCodingException e) {
-            throw new BadValue("a string holds half of a surrogate pair, which UTF-8 cannot store");
-          }
-        });
+    column.setType(Type.BYTE_ARRAY);
+    return chunk ->
+        (value, repetition) ->
+            chunk.add(
+                value instanceof String ? value : Spelling.format(value),
+                ParquetScalars::utf8,
+                repetition);
   }
 
-  private static ParquetLayout uuid(SchemaElement column) {
-    column.setType_length(FIXED_BYTES).setLogicalType(LogicalType.UUID(new UUIDType()));
-    return binary(
-        column,
-        Type.FIXED_LEN_BYTE_ARRAY,
-        id -> HexFormat.of().parseHex(id.toString().replace("-", "")));
+  private static byte[] utf8(Object value) {
+    String text = (String) value;
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))) {
+        if (StandardCharsets.UTF_8.newEncoder().canEncode(text)) {
+          break;
+        }
+        throw new BadValue("a string holds half of a surrogate pair, which UTF-8 cannot store");
+      }
+    }
+    return text.getBytes(StandardCharsets.UTF_8);
   }
 
-  private static ParquetLayout decimal(SchemaElement column, int scale) {
+  private static Writer uuid(SchemaElement column) {
+    column.setLogicalType(LogicalType.UUID(new UUIDType()));
+    return fixed(
+        column,
+        id -> words(((UUID) id).getMostSignificantBits(), ((UUID) id).getLeastSignificantBits()));
+  }
+
+  private static byte[] words(long high, long low) {
+    return ByteBuffer.allocate(FIXED_BYTES).putLong(high).putLong(low).array();
+  }
+
+  private static Writer decimal(SchemaElement column, int scale) {
     if (scale > PRECISION) {
       throw new IllegalArgumentException("The scale of '" + column.name + "' must be 0 to 38");
     }
-    column.setType_length(FIXED_BYTES).setPrecision(PRECISION).setScale(scale);
+    column.setPrecision(PRECISION).setScale(scale);
     column
         .setConverted_type(ConvertedType.DECIMAL)
         .setLogicalType(LogicalType.DECIMAL(new DecimalType(scale, PRECISION)));
-    return binary(column, Type.FIXED_LEN_BYTE_ARRAY, value -> digits(value, scale));
+    return fixed(column, value -> digits(value, scale));
   }
 
   private static byte[] digits(Object value, int scale) {
     BigDecimal number =
         value instanceof BigInteger whole ? new BigDecimal(whole) : (BigDecimal) value;
+    long zeros = (long) scale - number.scale();
+    if (zeros >= 0 && zeros < POWERS_OF_TEN.length && number.precision() < POWERS_OF_TEN.length) {
+      long unscaled = number.scaleByPowerOfTen(number.scale()).longValue();
+      long power = POWERS_OF_TEN[(int) zeros];
+      return words(Math.multiplyHigh(unscaled, power), unscaled * power);
+    }
     number = number.stripTrailingZeros();
     if (number.scale() > scale
         || (number.signum() != 0 && number.precision() - number.scale() > PRECISION - scale)) {
@@ -139,21 +167,21 @@ final class ParquetScalars {
     return bytes;
   }
 
-  private static ParquetLayout date(SchemaElement column) {
+  private static Writer date(SchemaElement column) {
     column.setConverted_type(ConvertedType.DATE).setLogicalType(LogicalType.DATE(new DateType()));
-    return leaf(
+    return number(
         column,
         Type.INT32,
-        (out, value) -> {
+        value -> {
           long day = ((LocalDate) value).toEpochDay();
           if (day != (int) day) {
             throw new BadValue(value + " is outside the range of Parquet's dates");
           }
-          out.addInteger((int) day);
+          return day;
         });
   }
 
-  private static ParquetLayout time(SchemaElement column, Kind kind, int scale) {
+  private static Writer time(SchemaElement column, Kind kind, int scale) {
     TimeUnit unit =
         switch (scale) {
           case 3 -> TimeUnit.MILLIS(new MilliSeconds());
@@ -175,10 +203,8 @@ final class ParquetScalars {
       column.setConverted_type(
           kind == Kind.TIME ? ConvertedType.TIME_MICROS : ConvertedType.TIMESTAMP_MICROS);
     }
-    long perSecond = BigInteger.TEN.pow(scale).longValueExact();
-    return kind == Kind.TIME && scale == 3
-        ? leaf(column, Type.INT32, (out, value) -> out.addInteger((int) ticks(value, perSecond)))
-        : leaf(column, Type.INT64, (out, value) -> out.addLong(ticks(value, perSecond)));
+    Type type = kind == Kind.TIME && scale == 3 ? Type.INT32 : Type.INT64;
+    return number(column, type, value -> ticks(value, POWERS_OF_TEN[scale]));
   }
 
   private static long ticks(Object value, long perSecond) {

@@ -58,6 +58,12 @@ class ParquetFooterTest {
 
   @SuppressWarnings("unchecked")
   private <T> ParquetSource<T> edited(List<T> rows, Consumer<FileMetaData> edit) throws Exception {
+    return Parquet.source(edited(folder, rows, edit), (Class<T>) rows.get(0).getClass());
+  }
+
+  @SuppressWarnings("unchecked")
+  static <T> String edited(Path folder, List<T> rows, Consumer<FileMetaData> edit)
+      throws Exception {
     Class<T> record = (Class<T>) rows.get(0).getClass();
     Path out = folder.resolve(UUID.randomUUID().toString());
     write(Parquet.sink(out.toString(), record), rows);
@@ -73,7 +79,7 @@ class ParquetFooterTest {
     bytes.write(
         ByteBuffer.allocate(4).order(ByteOrder.LITTLE_ENDIAN).putInt(bytes.size() - start).array());
     bytes.write(old, 0, 4);
-    return Parquet.source(Files.write(file, bytes.toByteArray()).toString(), record);
+    return Files.write(file, bytes.toByteArray()).toString();
   }
 
   private static Consumer<FileMetaData> spark(String... notes) {

@@ -162,6 +162,48 @@ class ParquetTest {
     assertThat(count(written + " where name = 'name é699'")).isEqualTo(8);
   }
 
+  /** Each column takes another way: a dictionary kept, outgrown, never begun, or after nulls. */
+  @Test
+  void duckDbAgreesOnManyPagesAndTrustsTheirBounds() throws Exception {
+    record Mixed(
+        int id,
+        String kept,
+        String outgrown,
+        Long late,
+        Double real,
+        boolean odd,
+        @Column(scale = 2) BigDecimal cents,
+        List<List<Integer>> lists) {}
+    List<Mixed> rows =
+        IntStream.range(0, 70_000)
+            .mapToObj(
+                i ->
+                    new Mixed(
+                        i,
+                        "k" + i / 100 % 300,
+                        "x".repeat(300) + (i < 25_000 ? i % 9 : i),
+                        i < 45_000 ? null : (Long) (i % 5L),
+                        i == 60_000 ? Double.NaN : -i / 2.0,
+                        i % 2 == 1,
+                        BigDecimal.valueOf(i - 35_000, 2),
+                        i % 3 == 0 ? List.of() : Arrays.asList(List.of(i, 1), null, List.of())))
+            .toList();
+    write(Parquet.sink(folder + "/out", Mixed.class), rows);
+    String written = "select * from '" + folder + "/out/*.parquet'";
+    String expected =
+        """
+        select i, 'k' || i // 100 % 300, repeat('x', 300) || if(i < 25000, i % 9, i),
+          if(i < 45000, null, i % 5), if(i = 60000, 'nan'::double, -i / 2), i % 2 = 1,
+          (i - 35000) * 0.01, if(i % 3 = 0, [], [[i, 1], null, []])
+        from range(70000) t(i)
+        """;
+    assertThat(count(written + " intersect " + expected)).isEqualTo(70_000);
+    assertThat(count(written + " where real > 5")).isEqualTo(1);
+    assertThat(count(written + " where cents < -349.9")).isEqualTo(10);
+    assertThat(count(written + " where outgrown = repeat('x', 300) || 69999")).isEqualTo(1);
+    assertThat(read(Parquet.source(folder + "/out", Mixed.class))).isEqualTo(rows);
+  }
+
   @Test
   void onlyTheRecordsColumnsAreRead() throws Exception {
     String path = export("select i::int as n, md5(i::text) as other from range(20000) t(i)", "");
