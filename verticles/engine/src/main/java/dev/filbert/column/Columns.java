@@ -61,6 +61,34 @@ public final class Columns {
     return both;
   }
 
+  /** One component of a list of records, in the arrays that it has now. It is only read from. */
+  public Columns part(int index) {
+    var part = new Columns(layout.parts.get(index), 0);
+    int bit = 0;
+    int object = 0;
+    for (Layout earlier : layout.parts.subList(0, index)) {
+      bit += earlier.bits;
+      object += earlier.objects;
+    }
+    System.arraycopy(bits, bit, part.bits, 0, part.bits.length);
+    System.arraycopy(objects, object, part.objects, 0, part.objects.length);
+    part.size = size;
+    return part;
+  }
+
+  /** So many rows for a reader to fill: this list, if it has the layout and the room. */
+  public Columns refilled(Layout wanted, int rows) {
+    Columns list =
+        rows <= capacity && layout.equals(wanted)
+            ? this
+            : new Columns(wanted, Math.max(rows, Math.min(Batches.MAX_ROWS, 2 * capacity)));
+    if (rows < list.size) {
+      list.clear();
+    }
+    list.size = rows;
+    return list;
+  }
+
   public Layout layout() {
     return layout;
   }
@@ -211,10 +239,13 @@ public final class Columns {
 
   private Access findAccess() {
     Layout wanted = layout;
-    if (++reflected % REFLECTED_ROWS == 0) {
+    // Asking at once spares each short list the reflection, where others have paid for the code.
+    if (reflected++ % REFLECTED_ROWS == 0) {
       List<Class<?>> named = new ArrayList<>();
       wanted.listClasses(named);
-      access = Generated.of(wanted, named, () -> RowCode.accessTo(wanted)).forRows(REFLECTED_ROWS);
+      access =
+          Generated.of(wanted, named, () -> RowCode.accessTo(wanted))
+              .forRows(Math.min(reflected, REFLECTED_ROWS));
     }
     return access != null ? access : new ReflectedAccess(wanted);
   }

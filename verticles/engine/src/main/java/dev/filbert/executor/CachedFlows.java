@@ -1,6 +1,8 @@
 package dev.filbert.executor;
 
 import dev.filbert.StorageLevel;
+import dev.filbert.column.Columns;
+import dev.filbert.flow.ColumnFlow;
 import dev.filbert.flow.Flattened;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Workspace;
@@ -19,6 +21,7 @@ import dev.filbert.storage.Frames;
 import dev.filbert.storage.PartitionCache;
 import dev.filbert.storage.Storage;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.Iterator;
@@ -111,7 +114,26 @@ final class CachedFlows {
     var summary = (Summary) contents.summary();
     attempt.tallies.add(summary.digest);
     attempt.tallies.adopt(summary.beneath);
-    return workspace.input(new Reader(contents.records(), key)).settled();
+    return flowOf(contents, key, true);
+  }
+
+  private Flow<Object> flowOf(
+      PartitionCache.Contents contents, CachedPartition key, boolean isInput) {
+    Iterator<Columns> chunks = new Reader<>(contents.flat(), key);
+    if (contents.rest() == null) {
+      return ColumnFlow.ofRows(chunks, isInput, workspace);
+    }
+    Iterator<Object> rest = new Reader<>(contents.rest(), key);
+    Iterator<Object> all = chunks.hasNext() ? both(recordsOf(chunks), rest) : rest;
+    return (isInput ? workspace.input(all) : workspace.flow(all)).settled();
+  }
+
+  private Iterator<Object> recordsOf(Iterator<Columns> chunks) {
+    return ColumnFlow.ofRows(chunks, false, workspace).iterator();
+  }
+
+  private static Iterator<Object> both(Iterator<Object> first, Iterator<Object> second) {
+    return new Flattened<>(List.of(first, second).iterator(), part -> part);
   }
 
   /**
@@ -123,6 +145,10 @@ final class CachedFlows {
     private final PartitionCache.Entry entry;
     private final Digest digests = new Digest(workspace.codec());
     private final int firstUpdate = attempt.tallies.mark();
+
+    /** Is null from the first record on that columns cannot hold. */
+    private @Nullable FlatRecords flat = new FlatRecords(digests);
+
     private long digest;
     private boolean keeping = true;
 
@@ -134,23 +160,51 @@ final class CachedFlows {
 
     Flow<Object> from(Callable<Flow<Object>> compute) throws Exception {
       Flow<Object> unkept = compute.call().flatMap(this::offer, workspace);
-      Flow<Object> all = Flow.concat(2, part -> part == 0 ? unkept : end());
+      Flow<Object> all =
+          Flow.concat(3, part -> part == 0 ? unkept : part == 1 ? workspace.flow(drain()) : end());
       return Flow.either(all, Flow.concat(1, first -> workspace.flow(tracked(all.iterator()))));
     }
 
     /** Returns the records that must go on now. */
     private Iterator<Object> offer(Object record) {
+      if (flat != null) {
+        return flat.add(record) ? drain() : Collections.emptyIterator();
+      }
       digest = Digest.mix(digest, digests.of(record));
       if (keeping && !digests.hasMetUnkeepable() && entry.add(record, workspace.snapshots())) {
         return Collections.emptyIterator();
       }
-      Iterator<Object> alone = Collections.singleton(record).iterator();
+      return pass(Collections.singleton(record).iterator());
+    }
+
+    /** The same for the records that wait in columns. */
+    private Iterator<Object> drain() {
+      if (flat == null || flat.waiting().size() == 0) {
+        return Collections.emptyIterator();
+      } else if (flat.waiting().layout().isFlat) {
+        FlatRecords.Chunk chunk = flat.take();
+        digest = Digest.mix(digest, chunk.digest());
+        return keeping && entry.add(chunk.rows(), chunk.footprint())
+            ? Collections.emptyIterator()
+            : pass(recordsOf(List.of(chunk.rows()).iterator()));
+      }
+      Columns objects = flat.waiting();
+      flat = null;
+      List<Iterator<Object>> passed = new ArrayList<>();
+      for (int row = 0; row < objects.size(); row++) {
+        passed.add(offer(objects.get(row)));
+      }
+      return new Flattened<>(passed.iterator(), part -> part);
+    }
+
+    /** Records that are not kept, after any that were so far. */
+    private Iterator<Object> pass(Iterator<Object> records) {
       if (!keeping) {
-        return alone;
+        return records;
       }
       keeping = false;
       attempt.release(key);
-      return new Flattened<>(List.of(entry.giveUp(), alone).iterator(), part -> part);
+      return both(flowOf(entry.giveUp(), key, false).iterator(), records);
     }
 
     private Flow<Object> end() {
@@ -168,7 +222,7 @@ final class CachedFlows {
       attempt.release(key);
       var summary = (Summary) kept.summary();
       attempt.tallies.add(summary.digest);
-      return workspace.flow(new Reader(kept.records(), key));
+      return flowOf(kept, key, false);
     }
 
     private Iterator<Object> tracked(Iterator<Object> records) {
@@ -179,11 +233,11 @@ final class CachedFlows {
     }
   }
 
-  private final class Reader implements Iterator<Object> {
-    private final Iterator<Object> records;
+  private final class Reader<T> implements Iterator<T> {
+    private final Iterator<T> records;
     private final CachedPartition key;
 
-    Reader(Iterator<Object> records, CachedPartition key) {
+    Reader(Iterator<T> records, CachedPartition key) {
       this.records = records;
       this.key = key;
     }
@@ -200,7 +254,7 @@ final class CachedFlows {
     }
 
     @Override
-    public Object next() {
+    public T next() {
       if (!hasNext()) {
         throw new NoSuchElementException();
       }

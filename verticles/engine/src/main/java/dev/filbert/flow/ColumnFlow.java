@@ -2,12 +2,13 @@ package dev.filbert.flow;
 
 import dev.filbert.column.Batch;
 import dev.filbert.column.Chain;
+import dev.filbert.column.Columns;
 import dev.filbert.column.PairBatch;
 import dev.filbert.column.Use;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.NoSuchElementException;
 
 /**
  * Records that start as rows of columns. The functions that follow are not wrapped around it but
@@ -32,18 +33,28 @@ public final class ColumnFlow<T> implements Flow<T> {
     this.single = single;
   }
 
-  @SuppressWarnings("unchecked")
   public static <T> ColumnFlow<T> of(Flow<Batch> batches, Workspace workspace) {
     Flow<T> single =
         batches.flatMap(
             batch -> {
               batch.fill(Use.WHOLE);
-              return new Mapped<>(
-                  IntStream.range(0, batch.count()).iterator(),
-                  i -> (T) batch.columns().get(batch.rows()[i]));
+              return new Elements<>(batch);
             },
             workspace);
     return new ColumnFlow<>(batches, List.of(), workspace, single);
+  }
+
+  /** The settled rows of lists that each fit a batch. They count as read if they are input. */
+  public static <T> Flow<T> ofRows(Iterator<Columns> lists, boolean isInput, Workspace workspace) {
+    var batch = new Batch();
+    Iterator<Batch> batches =
+        new Mapped<>(
+            lists,
+            rows -> {
+              workspace.costs().recordsRead += isInput ? rows.size() : 0;
+              return batch.of(rows, rows.size());
+            });
+    return ColumnFlow.<T>of(workspace.flow(batches), workspace).settled();
   }
 
   @Override
@@ -122,5 +133,28 @@ public final class ColumnFlow<T> implements Flow<T> {
     List<Chain.Step> all = new ArrayList<>(steps);
     all.add(step);
     return all;
+  }
+
+  private static final class Elements<T> implements Iterator<T> {
+    private final Batch batch;
+    private int next;
+
+    Elements(Batch batch) {
+      this.batch = batch;
+    }
+
+    @Override
+    public boolean hasNext() {
+      return next < batch.count();
+    }
+
+    @Override
+    @SuppressWarnings("unchecked")
+    public T next() {
+      if (!hasNext()) {
+        throw new NoSuchElementException();
+      }
+      return (T) batch.columns().get(batch.rows()[next++]);
+    }
   }
 }

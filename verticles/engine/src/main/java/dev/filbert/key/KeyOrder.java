@@ -31,40 +31,6 @@ public final class KeyOrder {
     return Arrays.compare(partsOf(a), partsOf(b), KeyOrder::compare);
   }
 
-  /**
-   * A number whose unsigned order never contradicts that of keys of the same class. Keys with one
-   * prefix must still be compared.
-   */
-  public static long prefix(@Nullable Object key) {
-    if (key instanceof String text) {
-      return prefix(text, 0);
-    } else if (key instanceof Long || key instanceof Integer) {
-      return ((Number) key).longValue() ^ Long.MIN_VALUE;
-    } else if (key instanceof Double number) {
-      long bits = Double.doubleToLongBits(number);
-      return bits ^ ((bits >> 63) | Long.MIN_VALUE);
-    }
-    return 0;
-  }
-
-  /** The prefix of a string, among strings that agree up to {@code start}. */
-  public static long prefix(String text, int start) {
-    long prefix = 0;
-    int saturated = 0;
-    for (int i = start; i < start + Long.BYTES; i++) {
-      int unit = i < text.length() ? Math.min(text.charAt(i), 0xFF) : 0;
-      // After a unit that did not fit, the following ones no longer decide the order.
-      saturated = unit == 0xFF ? unit : saturated;
-      prefix = (prefix << 8) | unit | saturated;
-    }
-    return prefix;
-  }
-
-  /** Whether keys of this class that have one prefix are equal. */
-  public static boolean prefixIsWhole(Class<?> type) {
-    return type == Long.class || type == Integer.class || type == Double.class;
-  }
-
   private static Object[] partsOf(Object key) {
     Shape shape = Shape.of(key.getClass());
     Object[] parts;

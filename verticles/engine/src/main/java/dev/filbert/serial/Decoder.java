@@ -19,9 +19,19 @@ public final class Decoder {
   /** Too small for a lambda or a stream, the values that name a class inside themselves. */
   private static final int TRIVIAL_SIZE = 32;
 
+  /** How many characters a word of {@link #wordAt} holds. */
+  public static final int NARROW_UNITS = 7;
+
+  public static final int WIDE_UNITS = 3;
+
+  /** In place of a narrow word, for a string that is not Latin-1. */
+  public static final long TOO_WIDE = -1;
+
+  private static final int GOES_ON = 15;
+
   private final Codec codec;
   private final @Nullable UnaryOperator<Object> binder;
-  final List<Shape> classes = new ArrayList<>(0);
+  private final List<Shape> classes = new ArrayList<>(0);
   private byte[] bytes = new byte[0];
   private int position;
   private int end;
@@ -78,26 +88,53 @@ public final class Decoder {
 
   /** Loads the start of the value at a position into the processor's cache. Keep the result. */
   public int prefetch(int position) {
-    return bytes[position]
-        + bytes[Math.min(position + 64, end)]
-        + bytes[Math.min(position + 112, end)];
+    return bytes[position] + bytes[Math.min(position + 48, end)];
   }
 
-  public boolean nextIsLong() {
+  /**
+   * Some characters of the string or null at a place, and then how many there were. Strings that
+   * agree in the skipped ones have the unsigned order of these words. Eight bytes must follow.
+   */
+  public long wordAt(int place, int skipped, int units) {
+    byte tag = bytes[place];
+    if (tag == Tag.NULL || (tag == Tag.WIDE_STRING && units == NARROW_UNITS)) {
+      return tag == Tag.NULL ? 0 : TOO_WIDE;
+    }
+    position = place + 1;
+    int left = getCount() - skipped;
+    int taken = Math.min(left, units);
+    long word = 0;
+    if (units == NARROW_UNITS) {
+      word = Long.reverseBytes((long) Encoder.LONG.get(bytes, position + skipped));
+      word &= ~(-1L >>> (Byte.SIZE * taken));
+    } else if (tag == Tag.WIDE_STRING) {
+      long four = (long) Encoder.LONG.get(bytes, position + 2 * skipped);
+      word = four << 48 | (four & 0xFFFF0000L) << 16 | (four >>> 16 & 0xFFFF0000L);
+      word &= ~(-1L >>> (Character.SIZE * taken));
+    } else {
+      for (int i = 0; i < taken; i++) {
+        word |= (bytes[position + skipped + i] & 0xFFL) << (48 - Character.SIZE * i);
+      }
+    }
+    return word | (left > units ? GOES_ON : left + 1);
+  }
+
+  /** Whether the string of a word has more characters. */
+  public static boolean goesOn(long word) {
+    return (word & GOES_ON) == GOES_ON;
+  }
+
+  private boolean nextIsLong() {
     return bytes[position] == Tag.SMALL_LONG || bytes[position] == Tag.LONG;
   }
 
-  public boolean nextIsDouble() {
-    return bytes[position] == Tag.DOUBLE;
-  }
-
   /** Reads a value of which {@link #nextIsLong} holds, without boxing it. */
-  public long readLong() {
+  long readLong() {
     return bytes[position++] == Tag.SMALL_LONG ? getInt() : getLong();
   }
 
-  /** Reads a value of which {@link #nextIsDouble} holds, without boxing it. */
-  public double readDouble() {
+  /** Reads a double without boxing it. */
+  double readDouble() {
     position++;
     return Double.longBitsToDouble(getLong());
   }
@@ -169,30 +206,6 @@ public final class Decoder {
     bytes = frame;
     position = at;
     return this;
-  }
-
-  /** Passes over the next value, without building it where its length is known. */
-  public void skip() {
-    switch (bytes[position]) {
-      case Tag.SMALL_LONG, Tag.INT -> position += 5;
-      case Tag.LONG, Tag.DOUBLE -> position += 9;
-      case Tag.LATIN1_STRING, Tag.BYTES -> {
-        position++;
-        take(getCount());
-      }
-      case Tag.PAIR -> {
-        position++;
-        skip();
-        skip();
-      }
-      case Tag.RECORD -> {
-        position++;
-        for (int left = getShape().arity(); left > 0; left--) {
-          skip();
-        }
-      }
-      default -> read();
-    }
   }
 
   private String readLatin1() {
@@ -316,6 +329,20 @@ public final class Decoder {
     return array;
   }
 
+  /** Moves to the position that the frame's last four bytes of content hold. */
+  public void seekByLastInt() {
+    position = (int) Encoder.INT.get(bytes, end - Integer.BYTES);
+  }
+
+  public Class<?> getType() {
+    return getShape().type;
+  }
+
+  public Numbers getNumbers(int count) {
+    int width = bytes[position++];
+    return new Numbers(bytes, take(width * count + Long.BYTES), width, count);
+  }
+
   private Shape getShape() {
     return classes.get(getCount());
   }
@@ -325,7 +352,7 @@ public final class Decoder {
     return ByteBuffer.wrap(bytes, take(length), length).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  int getCount() {
+  public int getCount() {
     int count = bytes[position++];
     if (count >= 0) {
       return count;
@@ -340,7 +367,7 @@ public final class Decoder {
     }
   }
 
-  int getInt() {
+  public int getInt() {
     return (int) Encoder.INT.get(bytes, take(Integer.BYTES));
   }
 
@@ -349,7 +376,7 @@ public final class Decoder {
   }
 
   /** Moves past {@code length} bytes, and returns where they start. */
-  int take(int length) {
+  public int take(int length) {
     int start = position;
     position = start + length;
     return start;

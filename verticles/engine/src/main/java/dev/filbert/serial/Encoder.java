@@ -98,20 +98,6 @@ public final class Encoder {
     putWide(Tag.DOUBLE, Double.doubleToRawLongBits(value));
   }
 
-  /** Writes a decoder's next value: as it lies, unless their frames number classes differently. */
-  public void copy(Decoder source) {
-    if (classes.isEmpty() && !source.classes.isEmpty()) {
-      classes.addAll(source.classes);
-    }
-    if (source.classes.isEmpty() || source.classes.equals(classes)) {
-      int from = source.position();
-      source.skip();
-      putRaw(source.array(), from, source.position() - from);
-    } else {
-      write(source.read());
-    }
-  }
-
   /** Completes the frame. Take it from {@link #array}, then {@link #reset}. */
   public void finish() {
     int end = size;
@@ -119,9 +105,7 @@ public final class Encoder {
       byte[] name = classes.get(i).name;
       putBytes(Tag.BYTES, name, name.length);
     }
-    reserve(Integer.BYTES);
-    INT.set(bytes, size, end);
-    size += Integer.BYTES;
+    putInt(end);
   }
 
   /** Starts the next frame, in an array of at most {@code maxCapacity} bytes. */
@@ -417,12 +401,12 @@ public final class Encoder {
   }
 
   /** Leaves room for the length of what follows, and returns its place for {@link #putLength}. */
-  int putLengthLater(byte tag) {
+  public int putLengthLater(byte tag) {
     put(tag, 0);
     return size - Integer.BYTES;
   }
 
-  void putLength(int place) {
+  public void putLength(int place) {
     INT.set(bytes, place, size - place - Integer.BYTES);
   }
 
@@ -432,13 +416,34 @@ public final class Encoder {
     bytes[start] = tag;
   }
 
+  /** For {@link Decoder#getType}. */
+  public void putClass(Class<?> type) {
+    putCount(indexOf(shapeOf(type)));
+  }
+
+  /** Packs {@code count} numbers that lie {@code step} apart, for {@link Decoder#getNumbers}. */
+  public void putNumbers(long[] numbers, int from, int step, int count) {
+    reserve(1 + Long.BYTES * (count + 1L));
+    size = Numbers.pack(numbers, from, step, count, bytes, size);
+  }
+
+  public void putInt(int value) {
+    reserve(Integer.BYTES);
+    INT.set(bytes, size, value);
+    size += Integer.BYTES;
+  }
+
   void putClass(byte tag, Shape shape) {
+    putCount(tag, indexOf(shape));
+  }
+
+  private int indexOf(Shape shape) {
     int index = classes.indexOf(shape);
     if (index < 0) {
       index = classes.size();
       classes.add(shape);
     }
-    putCount(tag, index);
+    return index;
   }
 
   private void putBytes(byte tag, byte[] array, int length) {
@@ -476,7 +481,7 @@ public final class Encoder {
     putReservedCount(count);
   }
 
-  void putCount(int count) {
+  public void putCount(int count) {
     reserve(5);
     putReservedCount(count);
   }

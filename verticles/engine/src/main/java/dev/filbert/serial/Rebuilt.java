@@ -7,10 +7,15 @@ import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.io.ByteArrayOutputStream;
 import java.io.StringWriter;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.AbstractMap;
 import java.util.Collections;
 import java.util.DoubleSummaryStatistics;
@@ -34,6 +39,10 @@ enum Rebuilt implements Form {
   FILE_TIME("FileTime"),
   BYTE_OUTPUT("ByteArrayOutputStream"),
   STRING_WRITER("StringWriter"),
+  DATE("LocalDate"),
+  DATE_TIME("LocalDateTime"),
+  INSTANT("Instant"),
+  DECIMAL("BigDecimal"),
   VERSION("Runtime.Version"),
   ENTRY("Map.Entry"),
   FIXED_ENTRY("SimpleImmutableEntry"),
@@ -59,6 +68,10 @@ enum Rebuilt implements Form {
       case "io.vertx.core.json.JsonArray" -> JSON_ARRAY;
       case "io.vertx.core.http.HttpMethod" -> HTTP_METHOD;
       case "java.nio.file.attribute.FileTime" -> FILE_TIME;
+      case "java.time.LocalDate" -> DATE;
+      case "java.time.LocalDateTime" -> DATE_TIME;
+      case "java.time.Instant" -> INSTANT;
+      case "java.math.BigDecimal" -> DECIMAL;
       case "java.io.ByteArrayOutputStream" -> BYTE_OUTPUT;
       case "java.io.StringWriter" -> STRING_WRITER;
       case "java.lang.Runtime$Version" -> VERSION;
@@ -125,6 +138,14 @@ enum Rebuilt implements Form {
         yield output;
       }
       case STRING_WRITER -> new StringWriter().append((String) parts[0]);
+      case DATE -> LocalDate.ofEpochDay((long) parts[0]);
+      case DATE_TIME ->
+          LocalDateTime.ofEpochSecond((long) parts[0], (int) parts[1], ZoneOffset.UTC);
+      case INSTANT -> Instant.ofEpochSecond((long) parts[0], (int) parts[1]);
+      case DECIMAL ->
+          parts[0] instanceof Long unscaled
+              ? BigDecimal.valueOf(unscaled, (int) parts[1])
+              : new BigDecimal(new BigInteger((byte[]) parts[0]), (int) parts[1]);
       case VERSION -> Runtime.Version.parse((String) parts[0]);
       case ENTRY -> new AbstractMap.SimpleEntry<>(parts[0], parts[1]);
       case FIXED_ENTRY -> new AbstractMap.SimpleImmutableEntry<>(parts[0], parts[1]);
@@ -167,6 +188,18 @@ enum Rebuilt implements Form {
       }
       case FILE_TIME -> parts(((FileTime) value).toInstant());
       case BYTE_OUTPUT -> parts((Object) ((ByteArrayOutputStream) value).toByteArray());
+      case DATE -> parts(((LocalDate) value).toEpochDay());
+      case DATE_TIME -> {
+        var time = (LocalDateTime) value;
+        yield parts(time.toEpochSecond(ZoneOffset.UTC), time.getNano());
+      }
+      case INSTANT -> parts(((Instant) value).getEpochSecond(), ((Instant) value).getNano());
+      case DECIMAL -> {
+        BigInteger unscaled = ((BigDecimal) value).unscaledValue();
+        yield parts(
+            unscaled.bitLength() < Long.SIZE ? unscaled.longValue() : unscaled.toByteArray(),
+            ((BigDecimal) value).scale());
+      }
       case VERSION, STRING_WRITER -> parts(value.toString());
       case ENTRY, FIXED_ENTRY, MAP_ENTRY ->
           parts(((Map.Entry<?, ?>) value).getKey(), ((Map.Entry<?, ?>) value).getValue());

@@ -7,8 +7,11 @@ public final class BucketSize {
   private BucketSize() {}
 
   public static byte compress(long bytes) {
+    if (bytes == 0) {
+      return 0;
+    }
     double steps = Math.ceil(StrictMath.log((double) bytes) / StrictMath.log(STEP));
-    return bytes == 0 ? 0 : (byte) Math.min(255, (int) steps + 1);
+    return (byte) Math.min(255, (int) steps + 1);
   }
 
   public static long expand(byte code) {

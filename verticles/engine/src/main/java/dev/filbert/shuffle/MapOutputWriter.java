@@ -13,8 +13,8 @@ import dev.filbert.id.RunId;
 import dev.filbert.key.Keys;
 import dev.filbert.storage.Block;
 import dev.filbert.storage.BlockId;
+import dev.filbert.storage.ColumnWriter;
 import dev.filbert.storage.Storage;
-import dev.filbert.storage.ValueWriter;
 import dev.filbert.table.Aggregator;
 import dev.filbert.table.MapSideCombiner;
 import dev.filbert.table.PairInput;
@@ -23,14 +23,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes one map task's output: a block with a bucket for each reducer. */
 public final class MapOutputWriter implements AutoCloseable {
-  private static final int BUFFER_MEMORY = 2 << 20;
+  private static final int BUFFER_MEMORY = 4 << 20;
+
+  /** What a table takes for each pair, besides the pair. */
+  private static final int INDEX_BYTES = 16;
 
   private final Workspace workspace;
   private final Partitioner<Object> partitioner;
-  private final boolean byHash;
+  private final int reducers;
   private final Block block;
-  private final @Nullable ValueWriter[] buckets;
+  private final ColumnWriter writer;
   private final CRC32C crc = new CRC32C();
+  private int[] targets = {};
+  private long[] hashes = {};
+  private long pairs;
   private long checksum;
   private boolean committed;
 
@@ -39,8 +45,8 @@ public final class MapOutputWriter implements AutoCloseable {
     this.workspace = workspace;
     this.partitioner = partitioner;
     this.block = block;
-    byHash = partitioner instanceof HashPartitioner;
-    buckets = new ValueWriter[reducers];
+    this.reducers = reducers;
+    writer = new ColumnWriter(reducers, BUFFER_MEMORY, this::append);
   }
 
   /** The block that an attempt writes. */
@@ -64,17 +70,15 @@ public final class MapOutputWriter implements AutoCloseable {
 
   /** Puts the block on the shelf. */
   public MapStatus commit(RunId run, AttemptId attempt, Storage storage) {
-    byte[] sizes = new byte[buckets.length];
-    for (int bucket = 0; bucket < buckets.length; bucket++) {
-      ValueWriter writer = buckets[bucket];
-      if (writer != null) {
-        writer.flush();
-        sizes[bucket] = BucketSize.compress(block.size(bucket));
-      }
+    writer.flush();
+    byte[] sizes = new byte[reducers];
+    for (int bucket = 0; bucket < reducers; bucket++) {
+      sizes[bucket] = BucketSize.compress(block.size(bucket));
     }
     storage.shelf().put(blockOf(run, attempt), block.seal());
     committed = true;
-    return new MapStatus(attempt, storage.address(), sizes, checksum);
+    return new MapStatus(
+        attempt, storage.address(), sizes, checksum, writer.heapBytes() + INDEX_BYTES * pairs);
   }
 
   /** Reverts the writes, unless they were committed. */
@@ -86,28 +90,25 @@ public final class MapOutputWriter implements AutoCloseable {
   }
 
   private void write(Columns keys, Columns values) {
-    for (int i = 0; i < keys.size(); i++) {
-      int bucket =
-          byHash
-              ? Keys.partition(ColumnKeys.hash(keys, i, 0), buckets.length)
-              : partitioner.partitionOf(keys.get(i));
-      ValueWriter writer = buckets[bucket];
-      if (writer == null) {
-        writer = openBucket(bucket);
-      }
-      writer.encoder().write(keys.get(i));
-      writer.encoder().write(values.get(i));
-      writer.endRecord();
+    int size = keys.size();
+    if (targets.length < size) {
+      targets = new int[size];
+      hashes = new long[size];
     }
-  }
-
-  private ValueWriter openBucket(int bucket) {
-    var writer =
-        new ValueWriter(
-            (frame, length) -> append(bucket, frame, length),
-            ValueWriter.frameSizeFor(buckets.length, BUFFER_MEMORY));
-    buckets[bucket] = writer;
-    return writer;
+    if (partitioner instanceof HashPartitioner) {
+      ColumnKeys.hashes(keys, 0, hashes);
+      for (int i = 0; i < size; i++) {
+        targets[i] = Keys.partition(hashes[i], reducers);
+      }
+    } else if (partitioner instanceof RangePartitioner ranges) {
+      ranges.partitionsOf(keys, targets);
+    } else {
+      for (int i = 0; i < size; i++) {
+        targets[i] = partitioner.partitionOf(keys.get(i));
+      }
+    }
+    writer.write(keys, values, 0, size, targets);
+    pairs += size;
   }
 
   private void append(int bucket, byte[] frame, int length) {

@@ -9,5 +9,7 @@ import dev.filbert.id.AttemptId;
  * @param server the block server that holds it
  * @param bucketSizes a byte for each reducer: see {@link BucketSize}
  * @param checksum differs if a recomputed output does
+ * @param heapBytes about what all its pairs take in a table, from their values alone
  */
-public record MapStatus(AttemptId writer, Address server, byte[] bucketSizes, long checksum) {}
+public record MapStatus(
+    AttemptId writer, Address server, byte[] bucketSizes, long checksum, long heapBytes) {}

@@ -2,10 +2,13 @@ package dev.filbert.shuffle;
 
 import dev.filbert.Pair;
 import dev.filbert.Partitioner;
+import dev.filbert.column.Columns;
+import dev.filbert.column.Layout;
 import dev.filbert.sort.SortOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Partitions into ranges: partition i ends with {@code bounds[i]}, and the last has the rest. */
 public final class RangePartitioner implements Partitioner<Object> {
@@ -15,10 +18,21 @@ public final class RangePartitioner implements Partitioner<Object> {
   private final Object[] bounds;
   private final transient SortOrder order;
 
+  /** The bounds, made to rise, if they are whole numbers in their natural order. */
+  private final long @Nullable [] wholeBounds;
+
   public RangePartitioner(int partitions, List<Object> bounds, SortOrder order) {
     this.partitions = partitions;
     this.bounds = bounds.toArray();
     this.order = order;
+    boolean areWhole = order.custom() == null && !bounds.isEmpty();
+    long[] numbers = new long[bounds.size()];
+    for (int i = 0; areWhole && i < numbers.length; i++) {
+      areWhole = this.bounds[i] instanceof Long || this.bounds[i] instanceof Integer;
+      numbers[i] =
+          areWhole ? ((Number) this.bounds[i]).longValue() ^ (order.ascending() ? 0 : -1) : 0;
+    }
+    wholeBounds = areWhole ? numbers : null;
   }
 
   /**
@@ -40,6 +54,26 @@ public final class RangePartitioner implements Partitioner<Object> {
       }
     }
     return bounds;
+  }
+
+  void partitionsOf(Columns keys, int[] into) {
+    Layout layout = keys.layout();
+    boolean isWhole = layout.type == long.class || layout.type == int.class;
+    long[] numbers = isWhole ? wholeBounds : null;
+    long flip = order.ascending() ? 0 : -1;
+    for (int i = 0; i < keys.size(); i++) {
+      into[i] =
+          numbers == null ? partitionOf(keys.get(i)) : below(numbers, keys.bits()[0][i] ^ flip);
+    }
+  }
+
+  /** How many of the rising numbers are less than the key. No branch depends on the key. */
+  private static int below(long[] numbers, long key) {
+    int start = 0;
+    for (int left = numbers.length; left > 1; left -= left / 2) {
+      start += numbers[start + left / 2] < key ? left / 2 : 0;
+    }
+    return start + (numbers[start] < key ? 1 : 0);
   }
 
   @Override

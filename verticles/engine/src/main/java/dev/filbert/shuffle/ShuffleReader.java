@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.filbert.flow.Workspace;
 import dev.filbert.id.Address;
 import dev.filbert.id.RunId;
+import dev.filbert.serial.Footprint;
 import dev.filbert.storage.BlockId;
 import dev.filbert.storage.BlockStore;
 import dev.filbert.storage.BlockUnreadableException;
@@ -64,6 +65,15 @@ public final class ShuffleReader implements Frames {
       bytes += BucketSize.expand(status.bucketSizes()[reducer]);
     }
     return PairInput.decoded(this, bytes, workspace);
+  }
+
+  /** About what the pairs of all reducers take in one table. */
+  public long totalHeapBytes() {
+    long bytes = 0;
+    for (MapStatus status : statuses) {
+      bytes = Math.min(Footprint.UNKEEPABLE, bytes + status.heapBytes());
+    }
+    return bytes;
   }
 
   @Override

@@ -1,18 +1,20 @@
 package dev.filbert.sort;
 
 import dev.filbert.Pair;
+import dev.filbert.column.Layout;
+import dev.filbert.flow.ColumnFlow;
 import dev.filbert.flow.Flow;
-import dev.filbert.flow.Mapped;
 import dev.filbert.flow.Workspace;
 import dev.filbert.storage.Block;
+import dev.filbert.storage.ColumnFrame;
+import dev.filbert.storage.ColumnWriter;
 import dev.filbert.storage.Frame;
 import dev.filbert.storage.Frames;
 import dev.filbert.storage.ValueWriter;
-import dev.filbert.storage.Values;
 import java.util.ArrayList;
-import java.util.Iterator;
+import java.util.HashMap;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Map;
 
 /** Sorts pairs by key, stably. What does not fit goes to disk in sorted runs, which are merged. */
 public final class ExternalSort {
@@ -22,69 +24,79 @@ public final class ExternalSort {
   /** Merging may take this much however small the share is, lest it need many passes. */
   private static final int MIN_MERGE_MEMORY = 1 << 20;
 
-  private ExternalSort() {}
+  private final SortOrder order;
+  private final Workspace workspace;
 
+  /** Frames of one layout share it, which makes it quick to see that they do. */
+  private final Map<Layout, Layout> layouts = new HashMap<>();
+
+  private ExternalSort(SortOrder order, Workspace workspace) {
+    this.order = order;
+    this.workspace = workspace;
+  }
+
+  /** The pairs of frames that a {@link ColumnWriter} wrote, in order. */
   public static Flow<Pair<Object, Object>> of(Frames input, SortOrder order, Workspace workspace) {
+    return ColumnFlow.ofRows(
+        new Unpacking(new ExternalSort(order, workspace).sort(input)), true, workspace);
+  }
+
+  private Cursor sort(Frames input) {
     List<Block> runs = new ArrayList<>();
-    var buffer = new SortBuffer(workspace.codec(), order);
+    var buffer = new SortBuffer(order, workspace);
     long largestFrame = ValueWriter.FRAME_SIZE;
     for (Frame frame = new Frame(); input.next(frame); frame = new Frame()) {
       workspace.checkNotKilled();
-      buffer.add(frame);
-      largestFrame = Math.max(largestFrame, frame.length());
+      buffer.add(new ColumnFrame(frame, workspace.codec(), layouts));
+      largestFrame = Math.max(largestFrame, frame.length() - ValueWriter.FRAME_SIZE);
       workspace.noteTable(buffer.bytes());
-      if (buffer.bytes() > workspace.tableMemory()) {
-        runs.add(write(buffer::writeSorted, workspace));
-        buffer = new SortBuffer(workspace.codec(), order);
+      if (buffer.isFull()) {
+        runs.add(write(buffer.sorted()));
+        buffer = new SortBuffer(order, workspace);
       }
     }
     if (runs.isEmpty()) {
-      return workspace.input(buffer.sorted());
+      return buffer.sorted();
     }
     long openRun = FRAMES_PER_OPEN_RUN * largestFrame;
     if (buffer.bytes() + runs.size() * openRun <= workspace.tableMemory()) {
       // The last run need not go to disk.
-      List<Iterator<Pair<Object, Object>>> all = open(runs, workspace);
+      List<Cursor> all = open(runs);
       all.add(buffer.sorted());
-      return workspace.input(new Merge(all, order));
+      return new MergedRuns(all, order);
     }
-    runs.add(write(buffer::writeSorted, workspace));
+    runs.add(write(buffer.sorted()));
     int fanIn = (int) Math.max(2, Math.max(MIN_MERGE_MEMORY, workspace.tableMemory()) / openRun);
     while (runs.size() > fanIn) {
       List<Block> longer = new ArrayList<>();
       for (int start = 0; start < runs.size(); start += fanIn) {
         List<Block> group = runs.subList(start, Math.min(runs.size(), start + fanIn));
-        var merged = new Merge(open(group, workspace), order);
-        longer.add(write(writer -> writeMerged(merged, writer), workspace));
+        longer.add(write(new MergedRuns(open(group), order)));
         group.forEach(Block::free);
       }
       runs = longer;
     }
-    return workspace.input(new Merge(open(runs, workspace), order));
+    return new MergedRuns(open(runs), order);
   }
 
-  private static Block write(Consumer<ValueWriter> pairs, Workspace workspace) {
+  private Block write(Cursor pairs) {
     Block run = workspace.newSpill(1);
-    var writer = new ValueWriter(workspace.spillTo(run, 0));
-    pairs.accept(writer);
+    ValueWriter.Target target = workspace.spillTo(run, 0);
+    var writer =
+        new ColumnWriter(
+            1, ValueWriter.FRAME_SIZE, (bucket, frame, length) -> target.accept(frame, length));
+    for (var batches = new Unpacking(pairs); batches.hasNext(); ) {
+      writer.write(batches.next(), 0);
+    }
     writer.flush();
     return run.seal();
   }
 
-  private static List<Iterator<Pair<Object, Object>>> open(List<Block> runs, Workspace workspace) {
-    List<Iterator<Pair<Object, Object>>> opened = new ArrayList<>();
+  private List<Cursor> open(List<Block> runs) {
+    List<Cursor> opened = new ArrayList<>();
     for (Block run : runs) {
-      var values = new Values<>(run.read(0), workspace.codec());
-      opened.add(new Mapped<>(values, key -> new Pair<>(key, values.next())));
+      opened.add(Cursor.over(run.read(0), workspace.codec(), layouts));
     }
     return opened;
-  }
-
-  private static void writeMerged(Merge pairs, ValueWriter writer) {
-    pairs.forEachRemaining(
-        pair -> {
-          writer.encoder().write(pair.key());
-          writer.write(pair.value());
-        });
   }
 }

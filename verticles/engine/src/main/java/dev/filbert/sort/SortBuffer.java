@@ -1,248 +1,240 @@
 package dev.filbert.sort;
 
-import dev.filbert.Pair;
-import dev.filbert.key.KeyOrder;
+import dev.filbert.column.Batches;
+import dev.filbert.column.Layout;
+import dev.filbert.flow.Workspace;
 import dev.filbert.key.Keys;
-import dev.filbert.serial.Codec;
 import dev.filbert.serial.Decoder;
 import dev.filbert.serial.Footprint;
-import dev.filbert.storage.Frame;
-import dev.filbert.storage.ValueWriter;
-import java.util.ArrayList;
+import dev.filbert.sort.PackedKeys.Level;
+import dev.filbert.sort.PackedKeys.Reading;
+import dev.filbert.storage.ColumnFrame;
 import java.util.Arrays;
-import java.util.Iterator;
+import java.util.HashMap;
 import java.util.List;
-import java.util.NoSuchElementException;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
 
 /**
- * Sorts encoded pairs where they lie: it orders their key prefixes and offsets, and decodes last.
+ * Sorts packed pairs where they lie. It orders references to them by the first word of their keys,
+ * those that tie by the next word, and so on. It builds keys only where words cannot tell.
  */
-final class SortBuffer {
-  /** A prefix, an offset and their copies during the sort, in arrays that may have just doubled. */
-  private static final int BYTES_PER_PAIR = 48;
+@SuppressWarnings("NullAway") // The arrays are made when it is sorted.
+final class SortBuffer extends Cursor {
+  /** A word, a reference, and their copies during the sort. */
+  private static final int BYTES_PER_PAIR = 24;
 
-  private static final int PREFETCHED_PAIRS = 64;
+  /** A reference is a frame's number, and then a row's in so many bits. */
+  private static final int ROW_BITS = Integer.numberOfTrailingZeros(Batches.MAX_ROWS);
 
-  /** This many decoded keys stay in the processor's cache, and die before the next collection. */
+  private static final int ROW_MASK = Batches.MAX_ROWS - 1;
+
+  /** Keys that agree in more words are quicker to compare. */
+  private static final int MAX_WORDS = 64;
+
+  /** This many built keys stay in the processor's cache, and die before the next collection. */
   private static final int KEYS_PER_GROUP = 256;
 
   private static final int MAX_SPLITTERS = 1023;
 
-  /** Strings that share this long a start, as paths and URLs do, get prefixes from behind it. */
-  private static final int MIN_SKIPPED_START = 4;
-
-  private final Codec codec;
   private final SortOrder order;
-  private final List<Decoder> frames = new ArrayList<>();
-  private long[] prefixes = new long[64];
-
-  /** Each pair's frame in the upper half, and its position there in the lower. */
-  private long[] offsets = new long[64];
-
+  private final Workspace workspace;
+  private final Map<Layout, PackedKeys> layouts = new HashMap<>();
+  private ColumnFrame[] frames = new ColumnFrame[4];
+  private PackedKeys[] keys = new PackedKeys[4];
+  private List<Level> levels = List.of();
+  private int frameCount;
   private int count;
   private long bytes;
-  private @Nullable Class<?> keyType;
-  private boolean prefixesUsable;
+  private long[] words;
+  private int[] references;
+  private RadixSort radix;
+  private int next;
 
-  /** What all string keys start with. */
-  private @Nullable String sharedStart;
-
-  SortBuffer(Codec codec, SortOrder order) {
-    this.codec = codec;
+  SortBuffer(SortOrder order, Workspace workspace) {
     this.order = order;
-    prefixesUsable = order.custom() == null;
+    this.workspace = workspace;
   }
 
   long bytes() {
     return bytes;
   }
 
-  /** Keeps a frame, which the caller must not reuse. */
-  void add(Frame frame) {
-    Decoder decoder = new Decoder(codec).open(frame.bytes(), frame.length());
-    long frameBits = (long) frames.size() << 32;
+  boolean isFull() {
+    return bytes > workspace.tableMemory() || frameCount == Integer.MAX_VALUE >> ROW_BITS;
+  }
 
-    frames.add(decoder);
-    bytes += frame.bytes().length;
-    while (decoder.hasNext()) {
-      if (count == prefixes.length) {
-        prefixes = Arrays.copyOf(prefixes, count * 2);
-        offsets = Arrays.copyOf(offsets, count * 2);
-      }
-      offsets[count] = frameBits | decoder.position();
-      Object key = decoder.read();
-      decoder.skip();
-      prefixes[count++] = KeyOrder.prefix(key) ^ direction();
-      // Keys with one prefix are decoded together to be compared.
-      bytes += BYTES_PER_PAIR + Footprint.of(key);
-      if (key instanceof String text) {
-        narrowSharedStart(text);
-      }
-      Class<?> type = key == null ? Void.class : key.getClass();
-      if (type != keyType) {
-        prefixesUsable &= keyType == null;
-        keyType = type;
-      }
+  void add(ColumnFrame packed) {
+    if (frameCount == frames.length) {
+      frames = Arrays.copyOf(frames, 2 * frameCount);
+      keys = Arrays.copyOf(keys, 2 * frameCount);
+    }
+    PackedKeys its = layouts.computeIfAbsent(packed.layout, pairs -> new PackedKeys(pairs, order));
+    if (frameCount == 0) {
+      levels = its.levels;
+    } else if (its != keys[0] && !its.pairs.parts.get(0).equals(keys[0].pairs.parts.get(0))) {
+      levels = PackedKeys.BY_COMPARISON;
+    }
+    frames[frameCount] = packed;
+    keys[frameCount++] = its;
+    count += packed.rows;
+    bytes += packed.bytes() + (long) BYTES_PER_PAIR * packed.rows;
+    if (!its.pairs.parts.get(0).isFlat) {
+      // Keys that are objects may be much larger once they are built to be compared.
+      bytes += packed.rows * Footprint.of(its.at(packed, 0));
     }
   }
 
   /** The pairs in order. Those with equal keys stay in the order that they came. */
-  Iterator<Pair<Object, Object>> sorted() {
-    return sort();
-  }
-
-  /** Writes the pairs in that order, without decoding them. */
-  void writeSorted(ValueWriter writer) {
-    for (Reader reader = sort(); reader.hasNext(); writer.endRecord()) {
-      Decoder frame = reader.seekNext();
-      writer.encoder().copy(frame);
-      writer.encoder().copy(frame);
+  Cursor sorted() {
+    words = new long[count];
+    references = new int[count];
+    radix = new RadixSort(words, references);
+    boolean isGuess = count > 0 && keys[0].isGuess;
+    if (isGuess && (count < KEYS_PER_GROUP || levels.containsAll(PackedKeys.BY_COMPARISON))) {
+      levels = PackedKeys.BY_COMPARISON;
+      isGuess = false;
     }
+    sortAll();
+    if (isGuess && !isSorted()) {
+      levels = PackedKeys.BY_COMPARISON;
+      sortAll();
+    }
+    words = null;
+    radix = null;
+    return this;
   }
 
-  private Reader sort() {
-    if (!prefixesUsable) {
-      Arrays.fill(prefixes, 0);
-    } else if (sharedStart != null && sharedStart.length() >= MIN_SKIPPED_START) {
-      for (int i = 0; i < count; i++) {
-        prefixes[i] =
-            KeyOrder.prefix((String) keyAt(offsets[i]), sharedStart.length()) ^ direction();
+  @Override
+  boolean advance() {
+    if (next == count) {
+      return false;
+    }
+    frame = frames[references[next] >>> ROW_BITS];
+    row = references[next++] & ROW_MASK;
+    return true;
+  }
+
+  private void sortAll() {
+    for (int f = 0, at = 0; f < frameCount; f++) {
+      for (int r = 0; r < frames[f].rows; r++) {
+        references[at++] = f << ROW_BITS | r;
       }
     }
-    rank(prefixes, 0, count);
-    if (!prefixesUsable || keyType == null || !KeyOrder.prefixIsWhole(keyType)) {
-      for (int start = 0, end; start < count; start = end) {
-        end = endOfRun(prefixes, start, count);
-        breakTie(start, end);
+    sort(0, count, 0, 0, 0);
+  }
+
+  /** Checks a guess, with one comparison for each pair. */
+  private boolean isSorted() {
+    Object[] built = new Object[KEYS_PER_GROUP];
+    for (int start = 0; start + 1 < count; start += built.length - 1) {
+      int length = Math.min(built.length, count - start);
+      for (int i = 0; i < length; i++) {
+        built[i] = keyAt(start + i);
+      }
+      for (int i = 1; i < length; i++) {
+        int sign = order.compare(built[i - 1], built[i]);
+        if (sign > 0 || (sign == 0 && references[start + i - 1] > references[start + i])) {
+          return false;
+        }
       }
     }
-    return new Reader(frames.toArray(Decoder[]::new), offsets, count);
+    return true;
   }
 
-  /** Inverts a prefix for a falling order. */
-  private long direction() {
-    return order.ascending() ? 0 : -1;
-  }
-
-  private void narrowSharedStart(String key) {
-    String start = sharedStart == null ? key : sharedStart;
-    if (!key.startsWith(start)) {
-      start = start.substring(0, Arrays.mismatch(start.toCharArray(), key.toCharArray()));
+  /** Sorts pairs whose keys agree before a level, and in so many of its characters. */
+  private void sort(int start, int end, int depth, int skipped, int wordsRead) {
+    if (end - start < 2 || depth == levels.size()) {
+      return;
     }
-    sharedStart = start;
-  }
-
-  private Object keyAt(long offset) {
-    Decoder frame = frames.get((int) (offset >>> 32));
-    frame.seek((int) offset);
-    return frame.read();
-  }
-
-  /** Orders the offsets from {@code start} on by their ranks, which it sorts too. */
-  private void rank(long[] ranks, int start, int length) {
-    int[] ranking = RadixSort.sort(ranks, length);
-    long[] unranked = Arrays.copyOfRange(offsets, start, start + length);
-    for (int i = 0; i < length; i++) {
-      offsets[start + i] = unranked[ranking[i]];
+    workspace.checkNotKilled();
+    Level level = levels.get(depth);
+    if (level.reading() == Reading.COMPARED || wordsRead == MAX_WORDS) {
+      compare(start, end);
+      return;
+    }
+    long direction = order.ascending() ? 0 : -1;
+    int units = 0;
+    if (level.reading() == Reading.TEXT) {
+      units = Decoder.NARROW_UNITS;
+      if (!readText(start, end, level.array(), skipped, units, direction)) {
+        units = Decoder.WIDE_UNITS;
+        readText(start, end, level.array(), skipped, units, direction);
+      }
+    } else {
+      for (int i = start; i < end; i++) {
+        int at = references[i];
+        words[i] = PackedKeys.wordOf(level, frames[at >>> ROW_BITS], at & ROW_MASK) ^ direction;
+      }
+    }
+    radix.sort(start, end);
+    for (int from = start, to; from < end && (units > 0 || depth + 1 < levels.size()); from = to) {
+      to = endOfTie(from, end);
+      if (to - from > 1) {
+        boolean goesOn = units > 0 && Decoder.goesOn(words[from] ^ direction);
+        sort(from, to, goesOn ? depth : depth + 1, goesOn ? skipped + units : 0, wordsRead + 1);
+      }
     }
   }
 
-  private static int endOfRun(long[] ranks, int start, int limit) {
+  /** Tells whether all characters were narrow enough for so many to a word. */
+  private boolean readText(int start, int end, int array, int skipped, int units, long direction) {
+    for (int i = start; i < end; i++) {
+      words[i] = frames[references[i] >>> ROW_BITS].placeOf(array, references[i] & ROW_MASK);
+    }
+    for (int i = start; i < end; i++) {
+      long word = frames[references[i] >>> ROW_BITS].decoder.wordAt((int) words[i], skipped, units);
+      if (word == Decoder.TOO_WIDE) {
+        return false;
+      }
+      words[i] = word ^ direction;
+    }
+    return true;
+  }
+
+  private int endOfTie(int start, int limit) {
     int end = start + 1;
-    while (end < limit && ranks[end] == ranks[start]) {
+    while (end < limit && words[end] == words[start]) {
       end++;
     }
     return end;
   }
 
+  private Object keyAt(int index) {
+    int number = references[index] >>> ROW_BITS;
+    return keys[number].at(frames[number], references[index] & ROW_MASK);
+  }
+
   /** Many keys are first cut into groups by a sorted sample of them, the splitters. */
-  private void breakTie(int start, int end) {
+  private void compare(int start, int end) {
     int length = end - start;
     if (length < 8 * KEYS_PER_GROUP) {
-      compareDecoded(start, end);
+      compareAll(start, end);
       return;
     }
     Object[] splitters = new Object[Math.min(MAX_SPLITTERS, length / KEYS_PER_GROUP)];
-    Arrays.setAll(splitters, i -> keyAt(offsets[start + Keys.partition(Keys.hash(i), length)]));
+    Arrays.setAll(splitters, i -> keyAt(start + Keys.partition(Keys.hash(i), length)));
     Arrays.sort(splitters, order);
     // An odd group has the keys that equal a splitter, and so is in order already.
-    long[] groups = new long[length];
-    for (int i = 0; i < length; i++) {
-      int found = Arrays.binarySearch(splitters, keyAt(offsets[start + i]), order);
-      groups[i] = found >= 0 ? 2L * found + 1 : 2L * ~found;
+    for (int i = start; i < end; i++) {
+      int found = Arrays.binarySearch(splitters, keyAt(i), order);
+      words[i] = found >= 0 ? 2L * found + 1 : 2L * ~found;
     }
-    rank(groups, start, length);
-    for (int from = 0, to; from < length; from = to) {
-      to = endOfRun(groups, from, length);
-      if (groups[from] % 2 == 0) {
-        compareDecoded(start + from, start + to);
+    radix.sort(start, end);
+    for (int from = start, to; from < end; from = to) {
+      to = endOfTie(from, end);
+      if (words[from] % 2 == 0 && to - from > 1) {
+        compareAll(from, to);
       }
     }
   }
 
-  private void compareDecoded(int start, int end) {
-    if (end - start < 2) {
-      return;
-    }
-    record Tied(Object key, long offset) {}
+  private void compareAll(int start, int end) {
+    record Tied(Object key, int reference) {}
     Tied[] tied = new Tied[end - start];
-    for (int i = 0; i < tied.length; i++) {
-      tied[i] = new Tied(keyAt(offsets[start + i]), offsets[start + i]);
-    }
+    Arrays.setAll(tied, i -> new Tied(keyAt(start + i), references[start + i]));
     Arrays.sort(tied, (a, b) -> order.compare(a.key, b.key));
     for (int i = 0; i < tied.length; i++) {
-      offsets[start + i] = tied[i].offset;
-    }
-  }
-
-  private static final class Reader implements Iterator<Pair<Object, Object>> {
-    private final Decoder[] frames;
-    private final long[] offsets;
-    private final int count;
-    private int next;
-
-    @SuppressWarnings("UnusedVariable") // Storing what was prefetched keeps the loads alive.
-    private int prefetched;
-
-    Reader(Decoder[] frames, long[] offsets, int count) {
-      this.frames = frames;
-      this.offsets = offsets;
-      this.count = count;
-    }
-
-    @Override
-    public boolean hasNext() {
-      return next < count;
-    }
-
-    @Override
-    public Pair<Object, Object> next() {
-      if (!hasNext()) {
-        throw new NoSuchElementException();
-      }
-      Decoder frame = seekNext();
-      return new Pair<>(frame.read(), frame.read());
-    }
-
-    /** The next pair's frame, turned to its key. */
-    Decoder seekNext() {
-      if (next % PREFETCHED_PAIRS == 0) {
-        prefetch();
-      }
-      long offset = offsets[next++];
-      Decoder frame = frames[(int) (offset >>> 32)];
-      frame.seek((int) offset);
-      return frame;
-    }
-
-    /** Sorted pairs lie anywhere, so their cache misses are taken many at a time. */
-    private void prefetch() {
-      int sum = 0;
-      for (int i = next; i < Math.min(count, next + PREFETCHED_PAIRS); i++) {
-        sum += frames[(int) (offsets[i] >>> 32)].prefetch((int) offsets[i]);
-      }
-      prefetched = sum;
+      references[start + i] = tied[i].reference;
     }
   }
 }

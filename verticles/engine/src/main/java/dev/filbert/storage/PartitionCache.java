@@ -3,6 +3,7 @@ package dev.filbert.storage;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.StorageLevel;
+import dev.filbert.column.Columns;
 import dev.filbert.id.RunId;
 import dev.filbert.serial.Codec;
 import dev.filbert.serial.CodecException;
@@ -17,7 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** An executor's persisted partitions, as objects or as blocks. Thread-safe; it may block. */
+/** An executor's persisted partitions, as columns, objects or blocks. Thread-safe; it may block. */
 public final class PartitionCache {
   /** Hears of each partition that is added or dropped, on any thread. */
   @FunctionalInterface
@@ -25,21 +26,32 @@ public final class PartitionCache {
     void changed(CachedPartition key, boolean held);
   }
 
-  /** A partition's records, and what its maker had to say about them. */
-  public record Contents(Iterator<Object> records, Object summary) {
+  /**
+   * A partition's records, and what its maker had to say about them.
+   *
+   * @param flat the records up to the first that columns could not hold
+   * @param rest the others, or null if there are none
+   */
+  public record Contents(Iterator<Columns> flat, @Nullable Iterator<Object> rest, Object summary) {
     /** Reads the summary at once, so it may throw {@link BlockUnreadableException}. */
     public static Contents of(Block block, Codec codec) {
+      return of(block, codec, new Values<>(block.read(SUMMARY), codec).next());
+    }
+
+    private static Contents of(Block block, Codec codec, Object summary) {
       return new Contents(
-          new Values<>(block.read(RECORDS), codec),
-          new Values<>(block.read(SUMMARY), codec).next());
+          new ColumnReader(block.read(FLAT), codec),
+          block.size(RECORDS) == 0 ? null : new Values<>(block.read(RECORDS), codec),
+          summary);
     }
   }
 
   /** How many buckets a partition's block has. */
-  public static final int BUCKETS = 2;
+  public static final int BUCKETS = 3;
 
-  private static final int RECORDS = 0;
-  private static final int SUMMARY = 1;
+  private static final int FLAT = 0;
+  private static final int RECORDS = 1;
+  private static final int SUMMARY = 2;
   private static final long RESERVATION_STEP = 256 << 10;
 
   private final BlockShelf shelf;
@@ -58,7 +70,7 @@ public final class PartitionCache {
     return entries.values().stream().map(entry -> entry.key).toList();
   }
 
-  /** The estimated size of all partitions as objects. */
+  /** The estimated size of all partitions in memory. */
   public long bytes() {
     return entries.values().stream().mapToLong(entry -> entry.footprint).sum();
   }
@@ -100,7 +112,9 @@ public final class PartitionCache {
     private final Codec codec;
     private final Family family;
     private @Nullable ArrayList<Object> objects = new ArrayList<>();
+    private List<Columns> chunks = new ArrayList<>(0);
     private @Nullable Block block;
+    private @Nullable ColumnWriter flatWriter;
     private @Nullable ValueWriter writer;
     private @Nullable Object summary;
     private long footprint;
@@ -134,10 +148,23 @@ public final class PartitionCache {
       return true;
     }
 
+    /** The same for flat rows that never change. They come before any other record. */
+    public boolean add(Columns rows, long bytes) {
+      footprint += bytes;
+      if (objects != null && footprint > reserved && !makeRoom()) {
+        return false;
+      } else if (objects != null) {
+        chunks.add(rows);
+      } else {
+        requireNonNull(flatWriter).write(rows, FLAT);
+      }
+      return true;
+    }
+
     /** The records so far, which no longer count against the budget. */
-    public Iterator<Object> giveUp() {
+    public Contents giveUp() {
       sealBlock();
-      Iterator<Object> records = records();
+      Contents records = contents(key);
       releaseObjects();
       return records;
     }
@@ -146,7 +173,7 @@ public final class PartitionCache {
     public Contents commit(Object ofMaker) {
       summary = ofMaker;
       sealBlock();
-      var own = new Contents(records(), ofMaker);
+      var own = contents(ofMaker);
       Entry first = publish();
       Contents earlier = first == null ? null : first.read();
       return earlier == null ? own : earlier;
@@ -207,15 +234,13 @@ public final class PartitionCache {
 
     private synchronized @Nullable Contents read() {
       shelf.budget().touch(this);
-      return objects == null && block == null
-          ? null
-          : new Contents(records(), requireNonNull(summary));
+      return objects == null && block == null ? null : contents(requireNonNull(summary));
     }
 
-    private Iterator<Object> records() {
+    private Contents contents(Object about) {
       return objects != null
-          ? objects.iterator()
-          : new Values<>(requireNonNull(block).read(RECORDS), codec);
+          ? new Contents(chunks.iterator(), objects.isEmpty() ? null : objects.iterator(), about)
+          : Contents.of(requireNonNull(block), codec, about);
     }
 
     private synchronized @Nullable Block asBlock() {
@@ -234,11 +259,17 @@ public final class PartitionCache {
     private void encodeInto(Block target) {
       block = target;
       writer = new ValueWriter((frame, length) -> target.append(RECORDS, frame, length));
+      flatWriter = new ColumnWriter(1, ColumnWriter.MAX_FRAME_SIZE, target::append);
+      for (Columns rows : chunks) {
+        flatWriter.write(rows, FLAT);
+      }
       requireNonNull(objects).forEach(writer::write);
     }
 
     private void sealBlock() {
       if (writer != null) {
+        requireNonNull(flatWriter).flush();
+        flatWriter = null;
         writer.flush();
         writer = null;
         byte[] encoded = codec.encode(summary);
@@ -265,10 +296,12 @@ public final class PartitionCache {
       }
       block = null;
       writer = null;
+      flatWriter = null;
     }
 
     private void releaseObjects() {
       objects = null;
+      chunks = List.of();
       shelf.budget().forget(this);
       shelf.budget().release(reserved);
       reserved = 0;

@@ -29,11 +29,6 @@ public final class Values<T> implements Iterator<T> {
     return decoder.read();
   }
 
-  /** The frame that {@link #hasNext} has found, for a reader that takes its values unboxed. */
-  public Decoder frame() {
-    return decoder;
-  }
-
   private boolean advance() {
     while (frames.next(frame)) {
       if (decoder.open(frame.bytes(), frame.length()).hasNext()) {

@@ -9,8 +9,10 @@ import dev.filbert.flow.Flow;
 import dev.filbert.flow.Mapped;
 import dev.filbert.flow.Specializer;
 import dev.filbert.flow.Workspace;
+import dev.filbert.storage.ColumnReader;
 import dev.filbert.storage.Frames;
 import java.util.Collections;
+import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /** Pairs for a table: decoded from frames, or computed within the attempt. */
@@ -49,13 +51,17 @@ public final class PairInput {
     return input;
   }
 
-  /** {@code bytes} is about the encoded size. */
+  /** The pairs that a {@code ColumnWriter} wrote. {@code bytes} is about their encoded size. */
   public static PairInput decoded(Frames frames, long bytes, Workspace workspace) {
-    return decoded(new Pairs(frames, workspace.codec(), workspace.costs()), bytes, workspace);
-  }
-
-  static PairInput decoded(Pairs pairs, long bytes, Workspace workspace) {
-    return new PairInput(workspace.flow(pairs).settled(), workspace.flow(pairs.inBatches()), bytes);
+    var lists = new ColumnReader(frames, workspace.codec());
+    Iterator<PairBatch> batches =
+        new Mapped<>(
+            lists,
+            rows -> {
+              workspace.costs().recordsRead += rows.size();
+              return new PairBatch(rows.part(0), rows.part(1));
+            });
+    return new PairInput(ColumnFlow.ofRows(lists, true, workspace), workspace.flow(batches), bytes);
   }
 
   public Flow<Pair<Object, Object>> pairs() {

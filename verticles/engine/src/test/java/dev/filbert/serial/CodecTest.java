@@ -60,32 +60,15 @@ class CodecTest {
   }
 
   @Property(seed = "1", tries = 400)
-  void nestedValuesComeBackEqualAndCanBeSkipped(@ForAll("values") Object value) {
+  void nestedValuesComeBackEqual(@ForAll("values") Object value) {
     var encoder = new Encoder(1);
-    encoder.write(value);
     encoder.write(value);
     encoder.write("end");
     encoder.finish();
 
     Decoder decoder = new Decoder(CODEC).open(encoder.array(), encoder.size());
     assertThat(decoder.<Object>read()).isEqualTo(value);
-    decoder.skip();
     assertThat(decoder.<Object>read()).isEqualTo("end");
-    assertThat(decoder.hasNext()).isFalse();
-  }
-
-  @Property(seed = "1", tries = 400)
-  void valuesCanBeCopiedFromFramesThatNumberTheirClassesDifferently(
-      @ForAll("values") Object first, @ForAll("values") Object second) {
-    var encoder = new Encoder(1);
-    for (Object value : new Object[] {first, second, first}) {
-      byte[] frame = CODEC.encode(value);
-      encoder.copy(new Decoder(CODEC).open(frame, frame.length));
-    }
-    encoder.finish();
-
-    Decoder decoder = new Decoder(CODEC).open(encoder.array(), encoder.size());
-    assertThat(decoder.readInto(new Object[3])).containsExactly(first, second, first);
     assertThat(decoder.hasNext()).isFalse();
   }
 

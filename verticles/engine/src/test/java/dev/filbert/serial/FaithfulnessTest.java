@@ -403,7 +403,7 @@ class FaithfulnessTest {
     encoder.write(nodes);
     encoder.finish();
     Decoder decoder = new Decoder(Codec.ENGINE).open(encoder.array(), encoder.size());
-    decoder.skip();
+    decoder.read();
 
     List<Node> copies = decoder.read();
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.filbert.column.Columns;
 import dev.filbert.column.Use;
-import dev.filbert.key.KeyOrder;
 import dev.filbert.key.Keys;
 import dev.filbert.serial.Codec;
 import dev.filbert.shuffle.BucketSize;
@@ -21,30 +20,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import net.jqwik.api.constraints.CharRange;
 import net.jqwik.api.constraints.LongRange;
-import net.jqwik.api.constraints.StringLength;
 import org.junit.jupiter.api.Test;
 
 class KeysTest {
   record Tagged(TimeUnit unit, int[] numbers, List<Object> more) {}
-
-  @Property(seed = "1", tries = 3000)
-  void aPrefixNeverContradictsTheOrderOfStrings(
-      @ForAll
-          @StringLength(max = 10)
-          @CharRange(from = '\0', to = '\1')
-          @CharRange(from = 'þ', to = 'ā')
-          String a,
-      @ForAll
-          @StringLength(max = 10)
-          @CharRange(from = '\0', to = '\1')
-          @CharRange(from = 'þ', to = 'ā')
-          String b) {
-    int byPrefix = Long.compareUnsigned(KeyOrder.prefix(a), KeyOrder.prefix(b));
-
-    assertThat(Integer.signum(byPrefix)).isIn(0, Integer.signum(a.compareTo(b)));
-  }
 
   @Property(seed = "1")
   void theSizeOfABucketIsCloseAndZeroOnlyIfItIsEmpty(

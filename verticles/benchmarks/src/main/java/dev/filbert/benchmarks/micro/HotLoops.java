@@ -5,6 +5,7 @@ import dev.filbert.Pair;
 import dev.filbert.benchmarks.Data;
 import dev.filbert.benchmarks.Hashes;
 import dev.filbert.benchmarks.Variant;
+import dev.filbert.column.Columns;
 import dev.filbert.flow.Costs;
 import dev.filbert.flow.Mapped;
 import dev.filbert.flow.Workspace;
@@ -15,8 +16,8 @@ import dev.filbert.storage.BlockShelf;
 import dev.filbert.storage.Frames;
 import dev.filbert.storage.MemoryBudget;
 import dev.filbert.storage.ScratchFolder;
-import dev.filbert.storage.ValueWriter;
-import dev.filbert.storage.Values;
+import dev.filbert.storage.ColumnWriter;
+import dev.filbert.storage.ColumnReader;
 import dev.filbert.table.Aggregation;
 import dev.filbert.table.Aggregator;
 import dev.filbert.table.HashJoin;
@@ -86,19 +87,16 @@ public class HotLoops {
   }
 
   @Benchmark
-  public void encodeAndDecode(Blackhole sink) {
-    new Values<>(frames(), Codec.ENGINE).forEachRemaining(sink::consume);
+  public void encodeAndDecode(Blackhole sink) throws Exception {
+    new ColumnReader(frames(), Codec.ENGINE).forEachRemaining(sink::consume);
   }
 
-  private Frames frames() {
+  private Frames frames() throws Exception {
     List<byte[]> frames = new ArrayList<>();
-    var writer = new ValueWriter((frame, length) -> frames.add(Arrays.copyOf(frame, length)));
-    pairs(RECORDS)
-        .forEachRemaining(
-            pair -> {
-              writer.encoder().write(pair.key());
-              writer.write(pair.value());
-            });
+    var writer =
+        new ColumnWriter(
+            1, Long.MAX_VALUE, (bucket, frame, length) -> frames.add(Arrays.copyOf(frame, length)));
+    input(RECORDS).batches().pushTo(batch -> writer.write(Columns.pairs(batch.keys(), batch.values()), 0));
     writer.flush();
     return Frames.of(frames);
   }

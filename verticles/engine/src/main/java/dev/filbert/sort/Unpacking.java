@@ -1,0 +1,121 @@
+package dev.filbert.sort;
+
+import dev.filbert.Pair;
+import dev.filbert.column.Batches;
+import dev.filbert.column.Columns;
+import dev.filbert.column.Layout;
+import dev.filbert.column.PairBatch;
+import dev.filbert.column.Use;
+import dev.filbert.storage.ColumnFrame;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+
+/**
+ * Unpacks the pairs that a cursor points at into a batch, which it refills. They lie anywhere, so
+ * it goes a column at a time, and the processor waits for many cache misses together.
+ */
+@SuppressWarnings("NullAway") // Any value may be null.
+final class Unpacking implements Iterator<Columns> {
+  private final Cursor cursor;
+  private ColumnFrame[] frames = {};
+  private int[] rows = {};
+  private long[] numbers = {};
+  private Columns batch = new Columns(Use.WHOLE);
+  private boolean hasNext;
+
+  @SuppressWarnings("UnusedVariable") // Storing what was prefetched keeps the loads alive.
+  private int prefetched;
+
+  Unpacking(Cursor cursor) {
+    this.cursor = cursor;
+    hasNext = cursor.advance();
+  }
+
+  @Override
+  public boolean hasNext() {
+    return hasNext;
+  }
+
+  @Override
+  public Columns next() {
+    if (!hasNext) {
+      throw new NoSuchElementException();
+    }
+    Layout layout = cursor.frame.layout;
+    boolean alike = true;
+    int count = 0;
+    for (long weight = 0; hasNext && count < Batches.MAX_ROWS && weight <= Columns.MAX_WEIGHT; ) {
+      if (count == rows.length) {
+        rows = Arrays.copyOf(rows, Math.max(16, 4 * count));
+        frames = Arrays.copyOf(frames, rows.length);
+        numbers = new long[rows.length];
+      }
+      frames[count] = cursor.frame;
+      rows[count++] = cursor.row;
+      weight += cursor.frame.weightOf(cursor.row);
+      alike &= cursor.frame.layout == layout;
+      hasNext = cursor.advance();
+    }
+    Columns gathered = alike ? gather(count) : gatherUnlike(count);
+    Arrays.fill(frames, null);
+    return gathered;
+  }
+
+  private Columns gather(int count) {
+    Layout layout = frames[0].layout;
+    batch = batch.refilled(layout, count);
+    for (int b = 0; b < layout.bits; b++) {
+      gatherNumbers(b, count, batch.bits()[b]);
+    }
+    for (int o = 0; o < layout.objects; o++) {
+      gatherNumbers(layout.bits + o, count, numbers);
+      int sum = 0;
+      for (int i = 0; i < count; i++) {
+        sum += frames[i].prefetch(o, numbers[i]);
+      }
+      prefetched = sum;
+      Object[] objects = batch.objects()[o];
+      for (int i = 0; i < count; i++) {
+        objects[i] = frames[i].objectOf(o, numbers[i]);
+      }
+    }
+    return batch;
+  }
+
+  private void gatherNumbers(int array, int count, long[] into) {
+    for (int i = 0; i < count; i++) {
+      into[i] = frames[i].numbers[array].get(rows[i]);
+    }
+  }
+
+  /** Builds the pairs of each layout, and takes them apart again in one that holds them all. */
+  private Columns gatherUnlike(int count) {
+    ColumnFrame[] allFrames = frames.clone();
+    int[] allRows = rows.clone();
+    int[] places = new int[count];
+    Object[] built = new Object[count];
+    for (int first = 0; first < count; first++) {
+      Layout layout = allFrames[first] == null ? null : allFrames[first].layout;
+      int found = 0;
+      for (int i = first; layout != null && i < count; i++) {
+        if (allFrames[i] != null && allFrames[i].layout.equals(layout)) {
+          frames[found] = allFrames[i];
+          rows[found] = allRows[i];
+          places[found++] = i;
+          allFrames[i] = null;
+        }
+      }
+      Columns some = found == 0 ? batch : gather(found);
+      for (int i = 0; i < found; i++) {
+        built[places[i]] = some.get(i);
+      }
+    }
+    var all = new PairBatch(Use.WHOLE);
+    for (Object pair : built) {
+      all.keys().add(((Pair<?, ?>) pair).key());
+      all.values().add(((Pair<?, ?>) pair).value());
+    }
+    return Columns.pairs(all.keys(), all.values());
+  }
+}

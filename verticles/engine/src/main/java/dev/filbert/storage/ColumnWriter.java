@@ -1,0 +1,336 @@
+package dev.filbert.storage;
+
+import dev.filbert.Pair;
+import dev.filbert.column.Batches;
+import dev.filbert.column.Columns;
+import dev.filbert.column.Layout;
+import dev.filbert.serial.Encoder;
+import dev.filbert.serial.Footprint;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Deals rows of columns to buckets, and encodes each bucket's as {@link ColumnFrame}s. The bytes
+ * depend only on the rows' values and layouts.
+ */
+@SuppressWarnings("NullAway") // Any value may be null.
+public final class ColumnWriter {
+  private static final int MIN_FRAME_SIZE = 2 << 10;
+  public static final int MAX_FRAME_SIZE = 64 << 10;
+
+  /** What a small immutable object takes while it waits, apart from a string's characters. */
+  private static final int VALUE_WEIGHT = 24;
+
+  /** One object in so many is measured, since that costs as much as encoding it. */
+  private static final int MEASURED_EVERY = 16;
+
+  /** Takes each frame, whose array is then reused. */
+  @FunctionalInterface
+  public interface Target {
+    void accept(int bucket, byte[] frame, int length);
+  }
+
+  /** Waiting rows, one after another, so that a bucket has few arrays however wide they are. */
+  private static final class Bucket {
+    long[] bits = {};
+    Object[] values = {};
+
+    /** Has the objects that could not wait, where the layout has any. */
+    Encoder encoder;
+
+    int rows;
+    int capacity;
+    long weight;
+    long heaviest;
+    long measuredHeap;
+    long measuredBytes;
+  }
+
+  private final Bucket[] buckets;
+  private final int frameSize;
+  private final Target target;
+  private final Encoder shared = new Encoder(64);
+  private Layout layout = Layout.EMPTY;
+
+  /** The node of each array of objects. */
+  private Layout[] leaves = {};
+
+  /** For each node that may be absent: its first arrays of bits and of objects, and their ends. */
+  private int[][] absences = {};
+
+  /** The numbers of a waiting row: its bits, then where each of its objects was encoded. */
+  private int stride;
+
+  private long[][] pairBits = {};
+  private Object[][] pairObjects = {};
+  private long[] cells = {};
+  private short[] slots = {};
+  private long heapBytes;
+
+  /** The waiting rows take about {@code memory} bytes, or else 2 KiB a bucket. */
+  public ColumnWriter(int buckets, long memory, Target target) {
+    this.buckets = new Bucket[buckets];
+    this.target = target;
+    frameSize = (int) Math.max(MIN_FRAME_SIZE, Math.min(MAX_FRAME_SIZE, memory / buckets));
+  }
+
+  /** Writes the pairs from {@code from} on, each to its entry of {@code to}, unless that is -1. */
+  public void write(Columns keys, Columns values, int from, int count, int[] to) {
+    if (layout.type != Pair.class
+        || !layout.parts.get(0).equals(keys.layout())
+        || !layout.parts.get(1).equals(values.layout())) {
+      turnTo(Layout.record(Pair.class, List.of(keys.layout(), values.layout())));
+    }
+    join(keys.bits(), values.bits(), pairBits);
+    join(keys.objects(), values.objects(), pairObjects);
+    write(pairBits, pairObjects, from, count, to);
+  }
+
+  /** Writes all rows to one bucket. */
+  public void write(Columns rows, int bucket) {
+    if (!layout.equals(rows.layout())) {
+      turnTo(rows.layout());
+    }
+    int[] to = new int[rows.size()];
+    Arrays.fill(to, bucket);
+    write(rows.bits(), rows.objects(), 0, to.length, to);
+  }
+
+  /** A batch may be one pair, so this avoids even a store that the collector would have to note. */
+  private static void join(Object[] first, Object[] second, Object[] into) {
+    for (int i = 0; i < into.length; i++) {
+      Object array = i < first.length ? first[i] : second[i - first.length];
+      if (into[i] != array) {
+        into[i] = array;
+      }
+    }
+  }
+
+  private void write(long[][] bits, Object[][] objects, int from, int count, int[] to) {
+    for (int i = 0; i < count; i++) {
+      if (to[i] < 0) {
+        continue;
+      }
+      Bucket bucket = buckets[to[i]];
+      if (bucket == null || bucket.rows == bucket.capacity) {
+        bucket = makeRoom(to[i]);
+      }
+      long[] waiting = bucket.bits;
+      for (int b = 0, at = bucket.rows * stride; b < bits.length; b++) {
+        waiting[at + b] = bits[b][from + i];
+      }
+      long weight = (long) Long.BYTES * stride;
+      if (objects.length + absences.length > 0) {
+        weight += addObjects(bucket, objects, from + i);
+      }
+      bucket.weight += weight;
+      if (++bucket.rows == Batches.MAX_ROWS || bucket.weight >= frameSize) {
+        flush(to[i], weight);
+      } else if (weight > bucket.heaviest) {
+        bucket.heaviest = weight;
+      }
+    }
+  }
+
+  /** Hands on all rows that wait. */
+  public void flush() {
+    for (int i = 0; i < buckets.length; i++) {
+      if (buckets[i] != null && buckets[i].rows > 0) {
+        flush(i, buckets[i].heaviest);
+      }
+      buckets[i] = null;
+    }
+  }
+
+  /** About what the rows of the frames so far take once they are decoded into columns. */
+  public long heapBytes() {
+    return heapBytes;
+  }
+
+  private void turnTo(Layout next) {
+    flush();
+    layout = next;
+    List<Layout> found = new ArrayList<>();
+    List<int[]> optional = new ArrayList<>();
+    survey(next, 0, found, optional);
+    leaves = found.toArray(new Layout[0]);
+    absences = optional.toArray(new int[0][]);
+    pairBits = new long[next.bits][];
+    pairObjects = new Object[next.objects][];
+    stride = next.bits + (next.isFlat ? 0 : leaves.length);
+  }
+
+  private static void survey(Layout node, int bit, List<Layout> leaves, List<int[]> absences) {
+    if (node.kind == Layout.Kind.CODED) {
+      throw new IllegalArgumentException("Codes mean nothing without their dictionary");
+    } else if (node.kind == Layout.Kind.NULLABLE || node.kind == Layout.Kind.OPTIONAL) {
+      absences.add(new int[] {bit, bit + node.bits, leaves.size(), leaves.size() + node.objects});
+      bit++;
+    } else if (node.parts.isEmpty() && node.objects > 0) {
+      leaves.add(node);
+    }
+    for (Layout part : node.parts) {
+      survey(part, bit, leaves, absences);
+      bit += part.bits;
+    }
+  }
+
+  private Bucket makeRoom(int index) {
+    if (buckets[index] == null) {
+      buckets[index] = new Bucket();
+      buckets[index].encoder = layout.isFlat ? shared : new Encoder(64);
+    }
+    Bucket bucket = buckets[index];
+    bucket.capacity = Math.max(2, 2 * bucket.capacity);
+    bucket.bits = Arrays.copyOf(bucket.bits, bucket.capacity * stride);
+    bucket.values = Arrays.copyOf(bucket.values, bucket.capacity * leaves.length);
+    return bucket;
+  }
+
+  /** Completes the bucket's next row, and returns the weight of its objects. */
+  private long addObjects(Bucket bucket, Object[][] objects, int row) {
+    int bit = bucket.rows * stride;
+    int at = bucket.rows * objects.length;
+    Object[] values = bucket.values;
+    for (int o = 0; o < objects.length; o++) {
+      if (leaves[o] != Layout.OBJECT) {
+        values[at + o] = objects[o][row];
+      }
+    }
+    // Beneath an absent node lies whatever an earlier row left there.
+    for (int[] node : absences) {
+      if (bucket.bits[bit + node[0]] == 0) {
+        Arrays.fill(bucket.bits, bit + node[0], bit + node[1], 0);
+        Arrays.fill(values, at + node[2], at + node[3], null);
+      }
+    }
+    long weight = 0;
+    for (int o = 0; o < objects.length; o++) {
+      if (leaves[o] == Layout.OBJECT) {
+        bucket.bits[bit + layout.bits + o] = bucket.encoder.size();
+        weight += encodeNow(bucket, objects[o][row]);
+      } else {
+        weight += VALUE_WEIGHT + (values[at + o] instanceof String text ? text.length() : 0);
+      }
+    }
+    return weight;
+  }
+
+  private static int encodeNow(Bucket bucket, Object value) {
+    int start = bucket.encoder.size();
+    bucket.encoder.write(value);
+    int length = bucket.encoder.size() - start;
+    if (bucket.rows % MEASURED_EVERY == 0) {
+      bucket.measuredHeap += Footprint.of(value);
+      bucket.measuredBytes += length;
+    }
+    return length;
+  }
+
+  private void flush(int index, long lastWeight) {
+    Bucket bucket = buckets[index];
+    Encoder out = bucket.encoder;
+    int rows = bucket.rows;
+    int header = out.size();
+    if (header > 0) {
+      double heap = (double) header * bucket.measuredHeap / bucket.measuredBytes;
+      heapBytes = (long) Math.min(Footprint.UNKEEPABLE, heapBytes + heap);
+    }
+    heapBytes += rows * (8L * layout.bits + 4L * layout.objects);
+    out.putCount(rows);
+    out.putCount((int) bucket.heaviest);
+    out.putCount((int) Math.min(Integer.MAX_VALUE, lastWeight));
+    ColumnFrame.describe(layout, out);
+    for (int b = 0; b < layout.bits; b++) {
+      out.putNumbers(bucket.bits, b, stride, rows);
+    }
+    for (int o = 0; o < leaves.length; o++) {
+      if (leaves[o] == Layout.OBJECT) {
+        out.putCount(ColumnFrame.PLACES);
+        out.putCount(0);
+        out.putNumbers(bucket.bits, layout.bits + o, stride, rows);
+      } else {
+        putValues(bucket.values, o, rows, out);
+      }
+    }
+    out.putInt(header);
+    out.finish();
+    target.accept(index, out.array(), out.size());
+    out.reset(2 * frameSize + 256);
+    Arrays.fill(bucket.values, null);
+    bucket.rows = 0;
+    bucket.weight = bucket.heaviest = bucket.measuredHeap = bucket.measuredBytes = 0;
+  }
+
+  private void putValues(Object[] values, int column, int rows, Encoder out) {
+    int step = leaves.length;
+    if (cells.length < rows) {
+      cells = new long[2 * rows];
+    }
+    if (leaves[column].type == LocalDate.class) {
+      out.putCount(ColumnFrame.DATES);
+      for (int i = 0; i < rows; i++) {
+        cells[i] = ColumnFrame.numberOf((LocalDate) values[column + i * step]);
+      }
+      heapBytes += (long) VALUE_WEIGHT * rows;
+    } else if (rows > 1 && findsRepeats(values, column, rows)) {
+      out.putCount(ColumnFrame.CODES);
+      int distinct = 0;
+      for (int i = 0; i < rows; i++) {
+        distinct += cells[i] == i ? 1 : 0;
+      }
+      out.putCount(distinct);
+      for (int i = 0, code = 0; i < rows; i++) {
+        if (cells[i] == i) {
+          putValue(values[column + i * step], out);
+          cells[i] = code++;
+        } else {
+          cells[i] = cells[(int) cells[i]];
+        }
+      }
+    } else {
+      out.putCount(ColumnFrame.PLACES);
+      int place = out.putLengthLater((byte) 1);
+      for (int i = 0; i < rows; i++) {
+        cells[i] = out.size();
+        putValue(values[column + i * step], out);
+      }
+      out.putLength(place);
+    }
+    out.putNumbers(cells, 0, 1, rows);
+  }
+
+  private void putValue(Object value, Encoder out) {
+    out.write(value);
+    heapBytes += Footprint.of(value);
+  }
+
+  /** Notes in each row's cell the first row with its value. It gives up if few repeat. */
+  private boolean findsRepeats(Object[] values, int column, int rows) {
+    int mask = 4 * Integer.highestOneBit(rows) - 1;
+    if (slots.length <= mask) {
+      slots = new short[mask + 1];
+    }
+    Arrays.fill(slots, 0, mask + 1, (short) -1);
+    for (int i = 0, distinct = 0; i < rows; i++) {
+      Object value = values[column + i * leaves.length];
+      int slot = value == null ? 0 : ((value.hashCode() * 0x9E3779B9) >>> 16) & mask;
+      for (; slots[slot] >= 0; slot = (slot + 1) & mask) {
+        Object earlier = values[column + slots[slot] * leaves.length];
+        if (earlier == value || (value != null && value.equals(earlier))) {
+          break;
+        }
+      }
+      if (slots[slot] < 0) {
+        if (++distinct > Math.min(rows - 1, 12 + 3 * i / 4)) {
+          return false;
+        }
+        slots[slot] = (short) i;
+      }
+      cells[i] = slots[slot];
+    }
+    return true;
+  }
+}
