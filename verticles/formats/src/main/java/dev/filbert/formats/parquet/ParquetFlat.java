@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A column of single values. No batch crosses a page, so its values can wait there for a use. */
 final class ParquetFlat extends ParquetColumn {
+  private static final String BEYOND_DICTIONARY = "points beyond its dictionary";
+
   private final ParquetFile file;
   private final ParquetValues values;
   private final ParquetShortcut shortcut;
@@ -172,14 +174,14 @@ final class ParquetFlat extends ParquetColumn {
       convert(count, page.bytes);
       return;
     }
-    pages.require(areBelow(bits, stored, entries.length), "points beyond its dictionary");
     if (isConverted && primitive == null) {
+      pages.require(areBelow(bits, stored, entries.length), BEYOND_DICTIONARY);
       spread(stored, count, entries.length);
       indexes = bits;
       objects = entryObjects;
       return;
     }
-    lookUp(entries, bits, stored);
+    pages.require(lookUp(entries, bits, stored), BEYOND_DICTIONARY);
     spread(stored, count, 0);
     if (!isConverted) {
       convert(count, entryBytes);
@@ -212,10 +214,15 @@ final class ParquetFlat extends ParquetColumn {
     return signs >= 0;
   }
 
-  private static void lookUp(long[] entries, long[] indexes, int count) {
+  private static boolean lookUp(long[] entries, long[] indexes, int count) {
     for (int i = 0; i < count; i++) {
-      indexes[i] = entries[(int) indexes[i]];
+      int index = (int) indexes[i];
+      if (index < 0 || index >= entries.length) {
+        return false;
+      }
+      indexes[i] = entries[index];
     }
+    return true;
   }
 
   /** Moves the values to their rows, without a branch for nulls to upset. */

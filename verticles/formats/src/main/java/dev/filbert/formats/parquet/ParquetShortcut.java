@@ -9,8 +9,7 @@ import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
+import java.time.LocalTime;
 import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +41,7 @@ final class ParquetShortcut {
   private long least = Long.MIN_VALUE;
   private long greatest = Long.MAX_VALUE;
   private final @Nullable LocalDate[] dates;
-  private final int[] days;
+  private final long[] days;
 
   ParquetShortcut(ParquetValues values) {
     isBinary = ParquetDecoder.isBinary(values.column.type);
@@ -50,8 +49,8 @@ final class ParquetShortcut {
     divisor = Math.pow(10, scale);
     way = choose(values);
     least = Math.max(least, values.meaning == Meaning.UNSIGNED ? 0 : values.firstModern());
-    dates = new LocalDate[way == Way.DATE ? SHARED_DAYS : 0];
-    days = new int[dates.length];
+    dates = new LocalDate[way == Way.DATE || way == Way.LOCAL_DATE_TIME ? SHARED_DAYS : 0];
+    days = new long[dates.length];
   }
 
   private Way choose(ParquetValues values) {
@@ -123,27 +122,29 @@ final class ParquetShortcut {
 
   Object object(long raw, byte[] bytes) {
     if (way == Way.TEXT) {
-      // It is ASCII, and this charset is a plain copy.
-      return new String(bytes, startOf(raw), (int) raw, StandardCharsets.ISO_8859_1);
+      return new String(bytes, startOf(raw), (int) raw, StandardCharsets.UTF_8);
     } else if (way == Way.DECIMAL) {
       long digits = isBinary ? digits(raw, bytes) : raw;
       return isBinary && digits == Long.MIN_VALUE
           ? new BigDecimal(new BigInteger(bytes, startOf(raw), (int) raw), scale)
           : BigDecimal.valueOf(digits, scale);
     } else if (way == Way.DATE) {
-      return date((int) raw);
+      return date(raw);
     }
     Instant time =
         scale == 6
             ? Instant.ofEpochSecond(raw / 1_000_000, raw % 1_000_000 * 1000)
             : scale == 3 ? Instant.ofEpochMilli(raw) : Instant.ofEpochSecond(0, raw);
-    return way == Way.INSTANT
-        ? time
-        : LocalDateTime.ofEpochSecond(time.getEpochSecond(), time.getNano(), ZoneOffset.UTC);
+    if (way == Way.INSTANT) {
+      return time;
+    }
+    long day = Math.floorDiv(time.getEpochSecond(), 86_400);
+    long second = time.getEpochSecond() - day * 86_400;
+    return date(day).atTime(LocalTime.ofNanoOfDay(second * 1_000_000_000 + time.getNano()));
   }
 
-  private LocalDate date(int day) {
-    int slot = day & SHARED_DAYS - 1;
+  private LocalDate date(long day) {
+    int slot = (int) day & SHARED_DAYS - 1;
     LocalDate date = dates[slot];
     if (date == null || days[slot] != day) {
       dates[slot] = date = LocalDate.ofEpochDay(day);
