@@ -181,7 +181,8 @@ final class ParquetBatches implements Batches {
     if (handedOut == 0) {
       fill(Use.WHOLE, ALL_ROWS, decoded);
     }
-    Object[] records = columns.objects()[0] = new Object[decoded - handedOut];
+    Object[] records = new Object[decoded - handedOut];
+    columns.objects()[0] = records;
     @Nullable Object[] values = new Object[used.size()];
     for (int count = 0; count < records.length; count++, handedOut++) {
       BadValue fault = fault(handedOut);

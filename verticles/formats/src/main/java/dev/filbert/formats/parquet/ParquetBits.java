@@ -73,7 +73,7 @@ final class ParquetBits {
         isPacked = false;
         leftInRun = (header >>> 1) * ((header & 1) == 1 ? 8 : 1);
         int length = (width + 7) / 8;
-        repeated = (long) LONGS.get(bytes, at) & (1L << 8 * length) - 1;
+        repeated = (long) LONGS.get(bytes, at) & ((1L << (8 * length)) - 1);
         at += length;
         pages.requireWhole(at <= end && repeated >>> width == 0);
       }
@@ -132,7 +132,7 @@ final class ParquetBits {
 
   private long signed() {
     long zigzag = varint();
-    return zigzag >>> 1 ^ -(zigzag & 1);
+    return (zigzag >>> 1) ^ -(zigzag & 1);
   }
 
   private static void unpack(byte[] bytes, long bit, int width, long[] out, int from, int to) {
@@ -143,15 +143,15 @@ final class ParquetBits {
       for (; i < to - 3; i += 4, bit += 4L * width) {
         long word = (long) LONGS.get(bytes, (int) (bit >>> 3)) >>> (bit & 7);
         out[i] = word & mask;
-        out[i + 1] = (word >>>= width) & mask;
-        out[i + 2] = (word >>>= width) & mask;
-        out[i + 3] = word >>> width & mask;
+        out[i + 1] = (word >>> width) & mask;
+        out[i + 2] = (word >>> (2 * width)) & mask;
+        out[i + 3] = (word >>> (3 * width)) & mask;
       }
     }
     for (; i < to; i++, bit += width) {
       int at = (int) (bit >>> 3);
       long word = (long) LONGS.get(bytes, at) >>> (bit & 7);
-      out[i] = (width > 56 ? word | (long) bytes[at + 8] << 1 << 63 - (bit & 7) : word) & mask;
+      out[i] = (width > 56 ? word | (long) bytes[at + 8] << 1 << (63 - (bit & 7)) : word) & mask;
     }
   }
 }

@@ -6,7 +6,6 @@ import dev.filbert.formats.row.BadValue;
 import dev.filbert.formats.row.Kind;
 import dev.filbert.io.TextStream;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.apache.parquet.CorruptStatistics;
@@ -131,11 +130,11 @@ final class ParquetBounds {
     if (bound.length == 0 || (bound.length != width && type != Type.BYTE_ARRAY)) {
       return null;
     }
-    ByteBuffer number = ByteBuffer.wrap(bound).order(ByteOrder.LITTLE_ENDIAN);
-    long raw =
-        ParquetDecoder.isBinary(type)
-            ? ParquetDecoder.run(0, bound.length)
-            : width == 8 ? number.getLong() : width == 4 ? number.getInt() : number.get();
+    long raw = ParquetDecoder.run(0, bound.length);
+    if (!ParquetDecoder.isBinary(type)) {
+      raw = (long) ParquetBits.LONGS.get(Arrays.copyOf(bound, 8), 0);
+      raw = width == 4 ? (int) raw : raw;
+    }
     try {
       return raw < values.firstModern() ? null : values.convert(raw, bound);
     } catch (BadValue e) {

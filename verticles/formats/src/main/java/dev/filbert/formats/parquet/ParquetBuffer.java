@@ -50,7 +50,7 @@ final class ParquetBuffer {
       int to = from + 1;
       // Looking at the far end first spares most groups a branch that is hard to predict.
       if (from + 16 <= count
-          && (values[from] ^ values[from + 7] | values[from] ^ values[from + 15]) == 0) {
+          && ((values[from] ^ values[from + 7]) | (values[from] ^ values[from + 15])) == 0) {
         while (to < count && values[to] == values[from]) {
           to++;
         }
@@ -69,7 +69,7 @@ final class ParquetBuffer {
 
   private void addPackedRun(int[] values, int from, int to, int width) {
     if (from < to) {
-      addVarint((to - from + 7L) / 8 << 1 | 1);
+      addVarint((to - from + 7L) / 8 * 2 + 1);
       addPacked(values, from, to, width);
     }
   }

@@ -25,7 +25,7 @@ final class ParquetDictionary {
   /** The entry's index, or -1. */
   @SuppressWarnings("ReferenceEquality") // Numbers have no object, and rows often share theirs.
   int find(long key, @Nullable Object object) {
-    for (int slot = home(key), probes = 0; ; slot = slot + 1 & slots.length - 1) {
+    for (int slot = home(key), probes = 0; ; slot = (slot + 1) & (slots.length - 1)) {
       int index = slots[slot] - 1;
       if (index < 0
           || (keys[index] == key
@@ -57,13 +57,13 @@ final class ParquetDictionary {
   private void place(int index) {
     int slot = home(keys[index]);
     while (slots[slot] != 0) {
-      slot = slot + 1 & slots.length - 1;
+      slot = (slot + 1) & (slots.length - 1);
     }
     slots[slot] = index + 1;
   }
 
   private int home(long key) {
-    return (int) ((key ^ key >>> 32) * 0x9E37_79B9_7F4A_7C15L >>> 32) & slots.length - 1;
+    return (int) (((key ^ (key >>> 32)) * 0x9E37_79B9_7F4A_7C15L) >>> 32) & (slots.length - 1);
   }
 
   /** Whether it is too large for a page, or its hashes collide too often. */

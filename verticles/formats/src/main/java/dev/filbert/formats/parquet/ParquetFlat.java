@@ -233,7 +233,7 @@ final class ParquetFlat extends ParquetColumn {
     for (int row = count - 1, from = stored; row >= 0; row--) {
       long has = present[row];
       from -= (int) has;
-      bits[row] = (bits[from] & -has) | (absent & has - 1);
+      bits[row] = (bits[from] & -has) | (absent & (has - 1));
     }
     for (int row = 0; type.javaClass().isPrimitive() && row < count; row++) {
       if (present[row] == 0) {
@@ -257,11 +257,9 @@ final class ParquetFlat extends ParquetColumn {
       return;
     }
     for (int row = 0; row < count; row++) {
-      if (present[row] == 0) {
-        continue;
-      } else if (!shortcut.covers(bits[row], bytes)) {
+      if (present[row] != 0 && !shortcut.covers(bits[row], bytes)) {
         convertSlowly(row, bytes);
-      } else if (primitive != null) {
+      } else if (present[row] != 0 && primitive != null) {
         bits[row] = shortcut.bits(bits[row], bytes);
       }
     }

@@ -45,6 +45,15 @@ public final class ParquetLayout {
     }
   }
 
+  /** Kept, since the JVM compiles code for each handle that is called often. */
+  private static final ClassValue<List<MethodHandle>> ACCESSORS =
+      new ClassValue<>() {
+        @Override
+        protected List<MethodHandle> computeValue(Class<?> record) {
+          return RecordShape.of(record).components.stream().map(Member::accessor).toList();
+        }
+      };
+
   final List<ParquetChunk> chunks = new ArrayList<>();
   private final ParquetChunk.Scratch scratch =
       new ParquetChunk.Scratch(new ParquetBuffer(), new ParquetBuffer());
@@ -75,10 +84,13 @@ public final class ParquetLayout {
               + record.getSimpleName()
               + ", which contains itself. Use JSON Lines.");
     }
-    Member[] members =
-        RecordShape.of(record).components.stream()
-            .map(part -> new Member(part, value(part.column(), place, part.type(), part.scale())))
-            .toArray(Member[]::new);
+    List<RecordShape.Component> components = RecordShape.of(record).components;
+    Member[] members = new Member[components.size()];
+    for (int i = 0; i < members.length; i++) {
+      RecordShape.Component part = components.get(i);
+      Node node = value(part.column(), place, part.type(), part.scale());
+      members[i] = new Member(part, ACCESSORS.get(record).get(i), node);
+    }
     enclosing.remove(record);
     return group(
         element,
@@ -180,18 +192,21 @@ public final class ParquetLayout {
     private final MethodHandle accessor;
     private final ParquetChunk first;
 
-    Member(RecordShape.Component component, Node node) {
+    Member(RecordShape.Component component, MethodHandle accessor, Node node) {
       this.component = component;
+      this.accessor = accessor;
       this.node = node;
       first = node.chunks.get(0);
+      given = accessor.type().returnType();
+    }
+
+    static MethodHandle accessor(RecordShape.Component component) {
       Class<?> type = component.accessor().getReturnType();
-      given =
-          type == int.class || type == long.class
-              ? long.class
-              : type == double.class ? type : Object.class;
+      boolean isWhole = type == int.class || type == long.class;
+      Class<?> given = isWhole ? long.class : (type == double.class ? type : Object.class);
       try {
         MethodHandle exact = MethodHandles.lookup().unreflect(component.accessor());
-        accessor = exact.asType(MethodType.methodType(given, Object.class));
+        return exact.asType(MethodType.methodType(given, Object.class));
       } catch (IllegalAccessException e) {
         throw new IllegalStateException("Cannot call " + component.accessor(), e);
       }

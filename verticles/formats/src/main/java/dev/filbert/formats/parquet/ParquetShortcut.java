@@ -144,10 +144,11 @@ final class ParquetShortcut {
   }
 
   private LocalDate date(long day) {
-    int slot = (int) day & SHARED_DAYS - 1;
+    int slot = (int) day & (SHARED_DAYS - 1);
     LocalDate date = dates[slot];
     if (date == null || days[slot] != day) {
-      dates[slot] = date = LocalDate.ofEpochDay(day);
+      date = LocalDate.ofEpochDay(day);
+      dates[slot] = date;
       days[slot] = day;
     }
     return date;
@@ -164,12 +165,12 @@ final class ParquetShortcut {
         return Long.MIN_VALUE;
       }
     }
-    return length == 0 ? Long.MIN_VALUE : word >> 8 * Math.max(0, 8 - length);
+    return length == 0 ? Long.MIN_VALUE : word >> (8 * Math.max(0, 8 - length));
   }
 
   private static boolean isAscii(byte[] bytes, int start, int length) {
     int last = start + (length & -8);
-    long seen = (long) ParquetBits.LONGS.get(bytes, last) & (1L << 8 * (length & 7)) - 1;
+    long seen = (long) ParquetBits.LONGS.get(bytes, last) & ((1L << (8 * (length & 7))) - 1);
     for (int at = start; at < last; at += 8) {
       seen |= (long) ParquetBits.LONGS.get(bytes, at);
     }

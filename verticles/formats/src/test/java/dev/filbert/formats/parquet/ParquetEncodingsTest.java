@@ -253,7 +253,7 @@ class ParquetEncodingsTest {
       int[] values = new int[1000 + width];
       var theirs = new RunLengthBitPackingHybridEncoder(width, 64, 4096, HEAP);
       for (int i = 0; i < values.length; i++) {
-        values[i] = i % 150 > 100 ? values[i - 1] : random.nextInt() >>> 32 - width;
+        values[i] = i % 150 > 100 ? values[i - 1] : random.nextInt() >>> (32 - width);
         theirs.writeInt(values[i]);
       }
       var ours = new ParquetBuffer();
