@@ -6,6 +6,7 @@ import dev.filbert.serial.Footprint;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +23,7 @@ public final class Columns {
   /** How often rows that go by reflection are reported. */
   private static final int REFLECTED_ROWS = 64;
 
-  private final Use use;
+  private Use use;
   private Layout layout;
   private long[][] bits;
   private Object[][] objects;
@@ -52,13 +53,32 @@ public final class Columns {
 
   /** Pairs of the rows of two lists, in the arrays that those have now. It is only read from. */
   public static Columns pairs(Columns keys, Columns values) {
-    var both = new Columns(Layout.record(Pair.class, List.of(keys.layout, values.layout)), 0);
-    System.arraycopy(keys.bits, 0, both.bits, 0, keys.bits.length);
-    System.arraycopy(values.bits, 0, both.bits, keys.bits.length, values.bits.length);
-    System.arraycopy(keys.objects, 0, both.objects, 0, keys.objects.length);
-    System.arraycopy(values.objects, 0, both.objects, keys.objects.length, values.objects.length);
-    both.size = keys.size;
-    return both;
+    return new Columns(Use.WHOLE).pair(keys, values);
+  }
+
+  /** Becomes the {@link #pairs} of two lists. */
+  public Columns pair(Columns keys, Columns values) {
+    if (layout.type != Pair.class
+        || layout.parts.get(0) != keys.layout
+        || layout.parts.get(1) != values.layout) {
+      become(Layout.record(Pair.class, List.of(keys.layout, values.layout)));
+    }
+    borrow(keys, 0, 0);
+    borrow(values, keys.bits.length, keys.objects.length);
+    return this;
+  }
+
+  /** Becomes a list's rows, in its arrays, but null wherever the mark is negative. */
+  public Columns nullWhereNegative(Columns part, int[] marks) {
+    if (layout.kind != Kind.NULLABLE || layout.parts.get(0) != part.layout) {
+      become(Layout.nullable(part.layout));
+      bits[0] = new long[Batches.MAX_ROWS];
+    }
+    borrow(part, 1, 0);
+    for (int i = 0; i < size; i++) {
+      bits[0][i] = ~marks[i] >>> 31;
+    }
+    return this;
   }
 
   /** One component of a list of records, in the arrays that it has now. It is only read from. */
@@ -137,18 +157,70 @@ public final class Columns {
     return bits[0][row];
   }
 
-  /** The heap that a row takes, besides one array's element. */
-  public long footprintAt(int row) {
-    return layout.kind == Kind.NUMBER ? 0 : Footprint.of(get(row));
+  public boolean holdsIntegers() {
+    return layout.type == long.class || layout.type == int.class;
   }
 
-  public void addFrom(Columns source, int row) {
-    if (layout == Layout.LONG && source.layout == Layout.LONG) {
-      reserve(size + 1);
-      bits[0][size++] = source.bits[0][row];
-    } else {
-      add(source.get(row));
+  /** The heap that a row takes outside the arrays. */
+  public long footprintAt(int row) {
+    long bytes = 0;
+    for (Object[] array : objects) {
+      bytes += Footprint.of(array[row]);
     }
+    return bytes;
+  }
+
+  /** Whether two flat rows are plainly equal. Some equal ones are not, such as 1.0 and 1.00. */
+  public boolean looksLike(int row, Columns others, int other) {
+    boolean same = layout.isFlat && layout.equals(others.layout);
+    for (int b = 0; same && b < bits.length; b++) {
+      same = bits[b][row] == others.bits[b][other];
+    }
+    for (int o = 0; same && o < objects.length; o++) {
+      same = Objects.equals(objects[o][row], others.objects[o][other]);
+    }
+    return same;
+  }
+
+  /** Adds the first {@code count} of these rows of another list. */
+  public void append(Columns source, int[] rows, int count) {
+    if (size == 0 && count > 0 && (source.layout.isFlat || source.layout == Layout.OBJECT)) {
+      adopt(source);
+    }
+    int from = size;
+    if (layout.equals(source.layout)) {
+      copy(source, rows, count);
+    } else {
+      for (int i = 0; i < count; i++) {
+        add(source.get(rows[i]));
+      }
+    }
+    clearAbsent(from);
+  }
+
+  /** Becomes these rows of another list. A negative one gives any of its rows. */
+  public void gather(Columns source, int[] rows, int count) {
+    adopt(source);
+    size = 0;
+    copy(source, rows, count);
+  }
+
+  /** Zeroes the parts of nulls from this row on, so that equal rows are alike in every array. */
+  public void clearAbsent(int from) {
+    if (!layout.parts.isEmpty()) {
+      clearAbsent(layout, 0, 0, from);
+    }
+  }
+
+  /** Loads the row that {@code ids} has for each of these into the cache. Keep the result. */
+  public long prefetch(int[] ids, int[] rows, int count) {
+    long sum = 0;
+    for (long[] array : bits) {
+      for (int i = 0; i < count; i++) {
+        sum += array[ids[rows[i]]];
+      }
+    }
+    return sum;
   }
 
   /** Adds to a batch. An object that is large, or that its function may change, fills it. */
@@ -220,6 +292,69 @@ public final class Columns {
     objects = wider.objects;
     access = null;
     return access().set(bits, objects, row, value);
+  }
+
+  private void become(Layout other) {
+    layout = other;
+    bits = new long[other.bits][0];
+    objects = new Object[other.objects][0];
+    capacity = 0;
+    access = null;
+  }
+
+  private void borrow(Columns part, int b, int o) {
+    System.arraycopy(part.bits, 0, bits, b, part.bits.length);
+    System.arraycopy(part.objects, 0, objects, o, part.objects.length);
+    size = part.size;
+  }
+
+  private void adopt(Columns source) {
+    use = source.use;
+    if (!layout.equals(source.layout)) {
+      become(source.layout);
+    }
+  }
+
+  private void copy(Columns source, int[] rows, int count) {
+    int at = size;
+    resize(at + count);
+    for (int b = 0; b < bits.length; b++) {
+      long[] from = source.bits[b];
+      long[] into = bits[b];
+      for (int i = 0; i < count; i++) {
+        into[at + i] = from[rows[i] & ~(rows[i] >> 31)];
+      }
+    }
+    for (int o = 0; o < objects.length; o++) {
+      Object[] from = source.objects[o];
+      Object[] into = objects[o];
+      for (int i = 0; i < count; i++) {
+        into[at + i] = from[rows[i] & ~(rows[i] >> 31)];
+      }
+    }
+  }
+
+  private void clearAbsent(Layout node, int b, int o, int from) {
+    if (node.kind == Kind.NULLABLE || node.kind == Kind.OPTIONAL) {
+      long[] present = bits[b];
+      for (int row = from; row < size; row++) {
+        if (present[row] == 0) {
+          for (int i = 1; i < node.bits; i++) {
+            bits[b + i][row] = 0;
+          }
+          for (int i = 0; i < node.objects; i++) {
+            objects[o + i][row] = null;
+          }
+        }
+      }
+      b++;
+    }
+    for (int i = 0; i < node.parts.size(); i++) {
+      Layout part = node.parts.get(i);
+      clearAbsent(part, b, o, from);
+      b += part.bits;
+      o += part.objects;
+    }
   }
 
   private void grow(int rows) {

@@ -3,6 +3,7 @@ package dev.filbert.table;
 import dev.filbert.Pair;
 import dev.filbert.column.Columns;
 import dev.filbert.column.PairBatch;
+import dev.filbert.flow.Downstream;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Workspace;
 import java.util.List;
@@ -10,12 +11,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Aggregates a whole partition by key. Keys come out in the order that they first came, and each
- * key's values are added one by one in theirs, however much memory there is: a full table sets its
- * aggregates and all later values aside, and each part of them is carried on from where it stood.
+ * key's values are added one by one in theirs, however much memory there is. A full table goes on
+ * with the keys that it has, and sets the other pairs aside. If its aggregates keep growing they
+ * follow, and each part of them is carried on from where it stood.
  */
 public final class Aggregation {
-  private static final int AGGREGATES = 0;
-  private static final int VALUES = 1;
+  // An overflow's inputs, in the order that their keys came.
+  private static final int OWN_AGGREGATES = 0;
+  private static final int AGGREGATES = 1;
+  private static final int VALUES = 2;
 
   /** Past this, the keys that are left have one hash, and no split can part them. */
   private static final int MAX_DEPTH = 6;
@@ -45,13 +49,20 @@ public final class Aggregation {
       PairInput input, Aggregator aggregator, Workspace workspace) throws Exception {
     var all = new Aggregation(workspace, aggregator, !input.isDecoded(), input.bytes(), null);
     all.add(VALUES, input);
-    if (all.overflow == null) {
-      return workspace.flow(all.table.entries());
+    Overflow parts = all.overflow;
+    if (parts == null) {
+      return all.table.entries();
     }
-    Flow<Pair<Object, Object>> results = all.finishParts(all.overflow);
-    Stash stash = all.overflow.stash();
-    stash.seal();
-    return results.map(placed -> (Pair<Object, Object>) stash.getOne(placed.value()));
+    return Flow.concat(
+        2,
+        turn -> {
+          if (turn == 0) {
+            return all.table.entries();
+          }
+          Flow<Pair<Object, Object>> results = all.finishParts(parts);
+          parts.stash().seal();
+          return results.map(placed -> (Pair<Object, Object>) parts.stash().getOne(placed.value()));
+        });
   }
 
   private void add(int input, PairInput pairs) throws Exception {
@@ -60,23 +71,30 @@ public final class Aggregation {
 
   private void add(int input, PairBatch batch, Columns positions) throws Exception {
     if (overflow != null) {
+      int[] ids = input == VALUES && table.size() > 0 ? table.addKnown(batch) : null;
       for (int i = 0; i < batch.size(); i++) {
-        overflow.write(input, batch, positions, i);
+        if (ids == null || ids[i] == KeyIndex.ABSENT) {
+          overflow.write(input, batch, positions, i);
+        }
       }
-      return;
-    }
-    if (input == AGGREGATES) {
-      table.resume(batch, positions);
     } else {
-      table.add(batch, positions);
+      if (input == VALUES) {
+        table.add(batch);
+      } else {
+        table.resume(batch);
+      }
+      table.keys().notePositions(positions);
     }
     // One aggregate cannot be split, however large it is.
-    if (table.bytes() > workspace.tableMemory()
-        && table.size() > 1
-        && (parent == null || parent.depth() < MAX_DEPTH)) {
-      overflow = new Overflow(workspace, 2, expectedBytes, parent);
+    long excess = table.bytes() - workspace.tableMemory();
+    if (excess <= 0 || table.size() == 1 || (parent != null && parent.depth() == MAX_DEPTH)) {
+      return;
+    } else if (overflow == null) {
+      overflow = new Overflow(workspace, 3, expectedBytes, parent);
+    }
+    if (excess > workspace.tableMemory() / 4) {
       for (int id = 0; id < table.size(); id++) {
-        overflow.write(AGGREGATES, table.keys(), id, table.aggregates(), id);
+        overflow.write(OWN_AGGREGATES, table.keys(), id, table.aggregates(), id);
       }
       table.clear();
     }
@@ -84,21 +102,23 @@ public final class Aggregation {
 
   /** Pairs of a position, and of the ticket for a key and its aggregate. */
   private Flow<Pair<Object, Object>> finishParts(Overflow parts) throws Exception {
-    return parts.workInOrder(
-        (inputs, results) -> {
-          long bytes = inputs.get(AGGREGATES).bytesWith(inputs.get(VALUES));
-          var part = new Aggregation(workspace, aggregator, false, bytes, parts);
-          part.add(AGGREGATES, inputs.get(AGGREGATES));
-          part.add(VALUES, inputs.get(VALUES));
-          if (part.overflow != null) {
-            part.finishParts(part.overflow).pushTo(results::accept);
-          }
-          KeyIndex keys = part.table.keys();
-          for (int id = 0; id < keys.size(); id++) {
-            var entry = Pair.of(keys.keys().get(id), part.table.aggregates().get(id));
-            results.accept(Pair.of(keys.positionOf(id), parts.stash().putOne(entry)));
-          }
-        },
-        List.of());
+    table.clear();
+    return parts.workInOrder((inputs, results) -> finishPart(parts, inputs, results), List.of());
+  }
+
+  private void finishPart(Overflow parts, List<PairInput> inputs, Downstream<Object> results)
+      throws Exception {
+    long bytes = inputs.stream().mapToLong(PairInput::bytes).sum();
+    var part = new Aggregation(workspace, aggregator, false, bytes, parts);
+    for (int input = 0; input < inputs.size(); input++) {
+      part.add(Math.max(input, AGGREGATES), inputs.get(input));
+    }
+    for (int id = 0; id < part.table.size(); id++) {
+      var entry = Pair.of(part.table.keys().keys().get(id), part.table.aggregates().get(id));
+      results.accept(Pair.of(part.table.keys().positionOf(id), parts.stash().putOne(entry)));
+    }
+    if (part.overflow != null) {
+      part.finishParts(part.overflow).pushTo(results::accept);
+    }
   }
 }

@@ -1,16 +1,27 @@
 package dev.filbert.table;
 
 import dev.filbert.Pair;
+import dev.filbert.column.Batch;
+import dev.filbert.column.Batches;
+import dev.filbert.column.Chain;
 import dev.filbert.column.Columns;
 import dev.filbert.column.Layout;
 import dev.filbert.column.PairBatch;
 import dev.filbert.column.Use;
+import dev.filbert.flow.ColumnFlow;
+import dev.filbert.flow.Downstream;
+import dev.filbert.flow.Flow;
+import dev.filbert.flow.Mapped;
 import dev.filbert.flow.Specializer;
 import dev.filbert.flow.Workspace;
 import dev.filbert.key.Keys;
+import dev.filbert.serial.FoldGuard;
 import java.util.BitSet;
 import java.util.Iterator;
+import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An aggregate for each key, in the order that the keys first came, and the heap that they take.
@@ -25,22 +36,35 @@ final class CombineTable {
   /** How many bytes of values may be added before the aggregates are measured again. */
   private static final long USUAL_GAP = 4 << 20;
 
-  /** Applies the user's functions to a batch. {@link FoldLoop} is its template. */
-  interface Fold {
-    /** Adds each value to the aggregate that has its id, or starts that one if it is the next. */
-    void into(Columns aggregates, int[] ids, Columns values) throws Exception;
+  /** Fewer rows are not worth loading the classes of a {@link Chain}. */
+  private static final int CHAIN_FROM = 4096;
 
-    /** Turns each value into an aggregate of its own. */
-    void startEach(Columns values) throws Exception;
+  /** Applies the user's functions to some rows of a batch. {@link FoldLoop} is its template. */
+  interface Fold extends Downstream<Object> {
+    /** Appends an aggregate for the value of each row. */
+    void start(Columns aggregates, Columns values, int[] rows, int count) throws Exception;
+
+    /** Adds the value of each row to the aggregate that {@code ids} has for that row. */
+    void add(Columns aggregates, int[] ids, Columns values, int[] rows, int from, int until)
+        throws Exception;
+
+    /** Prepares to do the same with the flat values that it will accept, one for each row. */
+    void aimAt(Object[] totals, int[] ids, int[] rows);
   }
 
   private final Workspace workspace;
+  private final Aggregator aggregator;
   private final boolean shared;
+  private final FoldGuard guard;
   private final Fold fold;
+  private final Batch batch = new Batch();
+  private final Columns started = new Columns(Use.WHOLE);
+  private @Nullable Chain intoFlat;
+  private @Nullable Chain intoObjects;
+  private long folded;
 
   private KeyIndex keys;
-  private Columns values = new Columns(Use.WHOLE);
-  private long valueBytes;
+  private KeptColumns values = new KeptColumns();
 
   /** How many pairs met a key that was already there, since the table was last empty. */
   private long repeats;
@@ -54,56 +78,75 @@ final class CombineTable {
   /** When {@link #added} reaches this, the aggregates, which may grow, are measured again. */
   private long nextMeasure = 1;
 
+  @SuppressWarnings("UnusedVariable") // Storing what was prefetched keeps the loads alive.
+  private long prefetched;
+
   /** {@code shared} tells whether anything else may refer to the pairs that it will be given. */
   CombineTable(Workspace workspace, Aggregator aggregator, boolean shared) {
     this.workspace = workspace;
+    this.aggregator = aggregator;
     this.shared = shared;
     keys = new KeyIndex(workspace.codec());
+    guard = new FoldGuard(workspace.snapshots(), shared);
     fold =
         Specializer.create(
             FoldLoop.class,
             aggregator.add(),
             aggregator.create(),
             workspace,
+            guard,
             shared,
             aggregator.start());
   }
 
-  void add(PairBatch batch, Columns positions) throws Exception {
+  void add(PairBatch pairs) throws Exception {
     int before = keys.size();
-    int[] ids = keys.addAll(batch.keys(), positions, shared);
-    int repeated = batch.size() - (keys.size() - before);
-    repeats += repeated;
-    if (repeated > 0 && values.layout().kind != Layout.Kind.NUMBER) {
-      // Mutable values come one at a time, and measuring each would cost too much.
-      if (batch.size() > 1 || Keys.hash(repeats) % 8 == 0) {
-        recentValue = batch.values().footprintAt(batch.size() - 1);
+    int[] ids = keys.addAll(pairs.keys(), shared);
+    batch.of(pairs.values(), pairs.size());
+    if (keys.size() > before) {
+      start(values.rows, pairs.values(), keys.firsts(), keys.size() - before);
+      values.measureFrom(before);
+      int[] others = batch.choices();
+      int count = 0;
+      for (int i = 0, next = before; i < pairs.size(); i++) {
+        int isRepeat = (ids[i] - next) >>> 31;
+        others[count] = i;
+        count += isRepeat;
+        next += 1 - isRepeat;
       }
-      added += repeated * (BYTES_PER_VALUE + recentValue);
+      batch.keep(count);
     }
-    fold.into(values, ids, batch.values());
-    if (values.layout().kind != Layout.Kind.NUMBER) {
-      for (int id = before; id < values.size(); id++) {
-        valueBytes += values.footprintAt(id);
-      }
-      if (added >= nextMeasure) {
-        measure(ids, batch.size());
-      }
+    addRepeats(ids);
+  }
+
+  /** Adds the pairs whose keys it has, and returns each key's number or {@link KeyIndex#ABSENT}. */
+  int[] addKnown(PairBatch pairs) throws Exception {
+    int[] ids = keys.findAll(pairs.keys());
+    int[] known = batch.of(pairs.values(), pairs.size()).choices();
+    int count = 0;
+    for (int i = 0; i < pairs.size(); i++) {
+      known[count] = i;
+      count += ~ids[i] >>> 31;
     }
+    batch.keep(count);
+    addRepeats(ids);
+    return ids;
   }
 
   /** Takes over aggregates that another table has started, of keys that this one lacks. */
-  void resume(PairBatch aggregates, Columns positions) {
-    keys.addAll(aggregates.keys(), positions, false);
-    for (int i = 0; i < aggregates.size(); i++) {
-      values.addFrom(aggregates.values(), i);
-      valueBytes += values.footprintAt(values.size() - 1);
-    }
+  void resume(PairBatch aggregates) {
+    keys.addAll(aggregates.keys(), false);
+    values.append(aggregates.values(), keys.firsts(), aggregates.size());
   }
 
-  /** Turns each value into an aggregate of its own, which is written out at once. */
-  void startEach(Columns batch) throws Exception {
-    fold.startEach(batch);
+  /** Each value as an aggregate of its own, to be written out at once. */
+  Columns startEach(Columns each) throws Exception {
+    if (aggregator.start() == Aggregator.Start.VALUE) {
+      return each;
+    }
+    started.clear();
+    start(started, each, batch.of(each, each.size()).rows(), each.size());
+    return started;
   }
 
   int size() {
@@ -119,19 +162,39 @@ final class CombineTable {
   }
 
   Columns aggregates() {
-    return values;
+    return values.rows;
   }
 
-  Iterator<Pair<Object, Object>> entries() {
+  Flow<Pair<Object, Object>> entries() {
     workspace.noteTable(bytes());
-    return new Entries(keys.keys(), values);
+    int size = size();
+    if (size < CHAIN_FROM) {
+      return workspace.flow(new Entries(keys.keys(), values.rows));
+    }
+    Columns pairs = Columns.pairs(keys.keys(), values.rows);
+    var slice = new Batch();
+    Iterator<Batch> slices =
+        new Mapped<>(
+            IntStream.rangeClosed(0, (size - 1) / Batches.MAX_ROWS).iterator(),
+            number -> {
+              int from = number * Batches.MAX_ROWS;
+              int[] rows = slice.of(pairs, Math.min(Batches.MAX_ROWS, size - from)).choices();
+              for (int i = 0; i < slice.count(); i++) {
+                rows[i] = from + i;
+              }
+              slice.keep(slice.count());
+              return slice;
+            });
+    return ColumnFlow.of(workspace.flow(slices), workspace);
   }
 
   void clear() {
     workspace.noteTable(bytes());
     keys = new KeyIndex(workspace.codec());
-    values = new Columns(Use.WHOLE);
-    valueBytes = 0;
+    values = new KeptColumns();
+    batch.of(started, 0);
+    fold.aimAt(new Object[0], batch.rows(), batch.rows());
+    intoFlat = null;
     repeats = 0;
     measuredAt = 0;
     added = 0;
@@ -139,31 +202,94 @@ final class CombineTable {
   }
 
   long bytes() {
-    return keys.bytes() + (long) BYTES_PER_VALUE * values.size() + valueBytes;
+    return keys.bytes() + values.bytes();
+  }
+
+  private void start(Columns into, Columns from, int[] rows, int count) throws Exception {
+    if (aggregator.start() == Aggregator.Start.VALUE && !(shared && from.holdsObjects())) {
+      into.append(from, rows, count);
+    } else {
+      fold.start(into, from, rows, count);
+    }
+  }
+
+  /** Adds the rows of {@link #batch} to their aggregates. */
+  private void addRepeats(int[] ids) throws Exception {
+    int count = batch.count();
+    if (count == 0) {
+      return;
+    }
+    repeats += count;
+    folded += count;
+    int[] rows = batch.rows();
+    Columns totals = values.rows;
+    int done = folded < CHAIN_FROM || batch.columns().holdsObjects() ? 0 : addFlat(ids, totals);
+    fold.add(totals, ids, batch.columns(), rows, done, count);
+    values.measureFrom(totals.size());
+    if (totals.layout().objects > 0) {
+      // Mutable values come one at a time, and measuring each would cost too much.
+      if (count > 1 || Keys.hash(repeats) % 8 == 0) {
+        recentValue = batch.columns().footprintAt(rows[count - 1]);
+      }
+      added += count * (BYTES_PER_VALUE + recentValue);
+      if (added >= nextMeasure) {
+        measure(ids, rows, count);
+      }
+    }
+  }
+
+  /** Adds flat values in a generated loop, and returns how many. */
+  private int addFlat(int[] ids, Columns totals) throws Exception {
+    int[] rows = batch.rows();
+    if (totals.layout() == Layout.OBJECT) {
+      if (intoObjects == null) {
+        intoObjects = workspace.chainOf(List.of(new Chain.Step(Chain.Role.ACCEPT, fold)));
+      }
+      fold.aimAt(totals.objects()[0], ids, rows);
+      intoObjects.push(batch);
+      return batch.count();
+    }
+    if (intoFlat == null) {
+      intoFlat = workspace.chainOf(List.of(new Chain.Step(Chain.Role.FOLD, aggregator.add())));
+    }
+    if (totals.size() > 1 << 15) {
+      prefetched = totals.prefetch(ids, rows, batch.count());
+    }
+    int at = 0;
+    while (at < batch.count() && !totals.holdsObjects()) {
+      at = intoFlat.fold(batch, at, ids, totals);
+    }
+    if (at > 0 && totals.holdsObjects()) {
+      int id = ids[rows[at - 1]];
+      totals.set(id, guard.total(totals.get(id), null, null));
+    }
+    return at;
   }
 
   /**
    * Estimates all aggregates. Those that a batch has just changed, among which the hot ones are,
    * count exactly. A sample stands for the others.
    */
-  private void measure(int[] changed, int count) {
+  private void measure(int[] ids, int[] rows, int count) {
+    Columns totals = values.rows;
     var exact = new BitSet();
-    valueBytes = 0;
+    long bytes = 0;
     for (int i = 0; i < count; i++) {
-      if (!exact.get(changed[i])) {
-        exact.set(changed[i]);
-        valueBytes += values.footprintAt(changed[i]);
+      int id = ids[rows[i]];
+      if (!exact.get(id)) {
+        exact.set(id);
+        bytes += totals.footprintAt(id);
       }
     }
-    long samples = Math.min(values.size(), MIN_SAMPLES + (added - measuredAt) / BYTES_PER_SAMPLE);
+    long samples = Math.min(totals.size(), MIN_SAMPLES + (added - measuredAt) / BYTES_PER_SAMPLE);
     double sampled = 0;
     for (int i = 0; i < samples; i++) {
-      int id = Keys.partition(Keys.hash(repeats + i), values.size());
-      sampled += exact.get(id) ? 0 : values.footprintAt(id);
+      int id = Keys.partition(Keys.hash(repeats + i), totals.size());
+      sampled += exact.get(id) ? 0 : totals.footprintAt(id);
     }
-    valueBytes += (long) (sampled / samples * values.size());
+    values.objectBytes = bytes + (long) (sampled / samples * totals.size());
     measuredAt = added;
-    nextMeasure = added + 1 + Math.min(added / 8, Math.max(USUAL_GAP, valueBytes / 8));
+    nextMeasure = added + 1 + Math.min(added / 8, Math.max(USUAL_GAP, values.objectBytes / 8));
   }
 
   private static final class Entries implements Iterator<Pair<Object, Object>> {

@@ -10,7 +10,7 @@ import dev.filbert.function.Mapper;
 import dev.filbert.serial.FoldGuard;
 import java.lang.invoke.MethodHandles;
 
-/** The hot loop of a {@link CombineTable}, specialised for each function. */
+/** Calls a {@link CombineTable}'s functions where objects may be mutable. Each has its own copy. */
 final class FoldLoop implements CombineTable.Fold {
   private static final Class<Combiner<Object, Object, Object>> ADD =
       Specializer.classOfArgument(MethodHandles.lookup(), 0);
@@ -18,64 +18,74 @@ final class FoldLoop implements CombineTable.Fold {
   private final Combiner<Object, Object, Object> add;
   private final Mapper<Object, Object> create;
   private final Workspace workspace;
-  private final boolean shared;
-  private final boolean reduction;
-  private final boolean fromZero;
   private final FoldGuard guard;
+  private final boolean shared;
+  private final Aggregator.Start start;
+
+  private Object[] totals = {};
+  private int[] ids = {};
+  private int[] rows = {};
+  private int at;
 
   FoldLoop(
       Combiner<Object, Object, Object> add,
       Mapper<Object, Object> create,
       Workspace workspace,
+      FoldGuard guard,
       boolean shared,
       Aggregator.Start start) {
-    reduction = start == Aggregator.Start.VALUE;
-    fromZero = start == Aggregator.Start.ZERO;
     this.add = add;
     this.create = create;
     this.workspace = workspace;
+    this.guard = guard;
     this.shared = shared;
-    guard = new FoldGuard(workspace.snapshots(), shared);
+    this.start = start;
   }
 
   @Override
-  public void into(Columns aggregates, int[] ids, Columns values) throws Exception {
-    var add = ADD.cast(requireNonNull(this.add));
-    for (int i = 0; i < values.size(); i++) {
+  public void start(Columns aggregates, Columns values, int[] rows, int count) throws Exception {
+    for (int i = 0; i < count; i++) {
       workspace.checkNotKilled();
-      int id = ids[i];
-      // A call for each kind, so that the JIT can do without the boxes.
-      if (id == aggregates.size() && reduction && values.layout().isFlat) {
-        aggregates.addFrom(values, i);
-      } else if (id == aggregates.size()) {
-        aggregates.add(start(values, i));
-      } else if (aggregates.holdsLongs() && values.holdsLongs()) {
-        long aggregate = aggregates.longAt(id);
-        long value = values.longAt(i);
-        aggregates.set(id, add.apply(aggregate, value));
-      } else {
-        Object aggregate = aggregates.get(id);
-        Object value = guard.argument(aggregate, values.get(i));
-        aggregates.set(id, guard.total(add.apply(aggregate, value), aggregate, value));
+      Object value = values.get(rows[i]);
+      Object own = shared && values.holdsObjects() ? workspace.snapshots().of(value) : value;
+      Object made = start == Aggregator.Start.VALUE ? own : create.apply(own);
+      // What it makes may be a broadcast's, or an object that it returns every time.
+      aggregates.add(
+          made == own || start == Aggregator.Start.ZERO ? made : workspace.snapshots().of(made));
+    }
+  }
+
+  @Override
+  public void add(Columns aggregates, int[] ids, Columns values, int[] rows, int from, int until)
+      throws Exception {
+    var add = ADD.cast(requireNonNull(this.add));
+    for (int i = from; i < until; i++) {
+      workspace.checkNotKilled();
+      int id = ids[rows[i]];
+      Object aggregate = aggregates.get(id);
+      Object value = guard.argument(aggregate, values.get(rows[i]));
+      Object total = guard.total(add.apply(aggregate, value), aggregate, value);
+      if (total != aggregate) {
+        aggregates.set(id, total);
       }
     }
   }
 
   @Override
-  public void startEach(Columns values) throws Exception {
-    for (int i = 0; !reduction && i < values.size(); i++) {
-      values.set(i, start(values, i));
-    }
+  public void aimAt(Object[] totals, int[] ids, int[] rows) {
+    this.totals = totals;
+    this.ids = ids;
+    this.rows = rows;
+    at = 0;
   }
 
-  private Object start(Columns values, int i) throws Exception {
-    Object value = values.get(i);
-    Object own = shared && values.holdsObjects() ? workspace.snapshots().of(value) : value;
-    if (reduction) {
-      return own;
+  @Override
+  public void accept(Object flat) throws Exception {
+    int id = ids[rows[at++]];
+    Object aggregate = totals[id];
+    Object total = ADD.cast(requireNonNull(add)).apply(aggregate, flat);
+    if (total != aggregate) {
+      totals[id] = guard.total(total, aggregate, flat);
     }
-    // What it makes may be a broadcast's, or an object that it returns every time.
-    Object made = create.apply(own);
-    return made == own || fromZero ? made : workspace.snapshots().of(made);
   }
 }

@@ -29,7 +29,6 @@ public final class Grouping {
   private final @Nullable Overflow parent;
   private final ValueChains[] chains;
   private KeyIndex keys;
-  private long valueBytes;
 
   // Once the table has been full.
   private @Nullable Overflow overflow;
@@ -57,7 +56,7 @@ public final class Grouping {
 
   /** Takes all the pairs of one input. Inputs come in their order. */
   public Grouping add(int input, PairInput pairs) throws Exception {
-    boolean settled = pairs.isDecoded() || pairs.pairs().isSettled();
+    boolean settled = pairs.isSettled();
     if (overflow != null) {
       hotValues = overflow.stash().begin(Stash.SMALL);
     }
@@ -99,9 +98,9 @@ public final class Grouping {
   }
 
   long bytes() {
-    long bytes = keys.bytes() + valueBytes;
+    long bytes = keys.bytes();
     for (ValueChains input : chains) {
-      bytes += input.chainBytes();
+      bytes += input.bytes();
     }
     return bytes;
   }
@@ -127,10 +126,8 @@ public final class Grouping {
       }
       return;
     }
-    for (int i = 0; !settled && values.holdsObjects() && i < batch.size(); i++) {
-      values.set(i, workspace.snapshots().of(values.get(i)));
-    }
-    valueBytes += chains[input].addAll(keys.addAll(batch.keys(), positions, !settled), values);
+    chains[input].addAll(keys.addAll(batch.keys(), !settled), values, !settled, workspace);
+    keys.notePositions(positions);
     if (bytes() > workspace.tableMemory()) {
       spill(input);
     }
@@ -196,7 +193,6 @@ public final class Grouping {
       chains[input] = new ValueChains();
     }
     keys = new KeyIndex(workspace.codec());
-    valueBytes = 0;
   }
 
   private int count(int id) {

@@ -5,7 +5,6 @@ import dev.filbert.flow.Downstream;
 import dev.filbert.flow.Flattened;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Mapped;
-import dev.filbert.flow.Specializer;
 import dev.filbert.flow.Workspace;
 import dev.filbert.storage.Block;
 import dev.filbert.storage.ValueWriter;
@@ -44,24 +43,20 @@ public final class HashJoin {
               workspace);
     }
     boolean holdLeft = kind.unmatchedRight || (!kind.unmatchedLeft && isSmaller(left, right));
-    PairInput held = holdLeft ? left : right;
-    PairInput streamed = holdLeft ? right : left;
+    return holding(holdLeft, holdLeft ? left : right, holdLeft ? right : left, kind, workspace);
+  }
+
+  /** The rows of {@link JoinTable#join}, in its order, whether or not the held side fits. */
+  public static Flow<Pair<Object, Object>> holding(
+      boolean holdLeft, PairInput held, PairInput streamed, JoinKind kind, Workspace workspace)
+      throws Exception {
+    kind.requireHoldable(holdLeft);
     Grouping table = new Grouping(workspace, 1, held.bytes()).add(HELD, held);
     Overflow overflow = table.overflow();
     if (overflow == null) {
-      workspace.noteLastingTable(table.bytes());
-      return streamed
-          .batches()
-          .through(
-              next ->
-                  Specializer.create(
-                      ProbeStep.class,
-                      next,
-                      table.keys(),
-                      table.chains(HELD),
-                      workspace,
-                      kind,
-                      holdLeft));
+      var whole = new JoinTable(table.keys(), table.chains(HELD));
+      workspace.noteLastingTable(whole.bytes());
+      return whole.join(streamed, kind, holdLeft, workspace);
     }
     Flow<Match> matches = matchByParts(table, overflow, streamed, workspace);
     overflow.stash().seal();

@@ -17,4 +17,16 @@ public enum JoinKind {
     this.unmatchedLeft = unmatchedLeft;
     this.unmatchedRight = unmatchedRight;
   }
+
+  /** Whether that side can be the table, which never learns which of its pairs went unmatched. */
+  public boolean canHold(boolean left) {
+    return !(left ? unmatchedLeft : unmatchedRight);
+  }
+
+  void requireHoldable(boolean left) {
+    if (!canHold(left)) {
+      throw new IllegalArgumentException(
+          this + " cannot hold its " + (left ? "left" : "right") + " side");
+    }
+  }
 }

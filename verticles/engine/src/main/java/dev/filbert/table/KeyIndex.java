@@ -8,55 +8,77 @@ import dev.filbert.key.Keys;
 import dev.filbert.serial.Codec;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Numbers keys in the order that they first appear, by open addressing. Since that order does not
- * depend on the hash, neither does any output. It takes a batch of keys at a time.
+ * depend on the hash, neither does any output. It takes a batch of keys at a time, column by
+ * column.
  */
 final class KeyIndex {
   static final int ABSENT = -1;
 
-  /** The heap that a key takes besides its object, allowing for arrays that have just doubled. */
-  private static final int BYTES_PER_KEY = 32;
+  /** For 8 bytes in an array that has room to grow. A key takes as much in slots. */
+  private static final int BYTES_PER_WORD = 12;
 
   /** A probe this long means keys that were made to collide. */
   private static final int SUSPICIOUS_PROBE = 256;
 
-  /** A smaller table stays in the processor's cache by itself. */
-  static final int PREFETCH_FROM = 1 << 14;
-
-  /** A Latin-1 string of up to this length fits into two words, with its length. */
-  private static final int MAX_PACKED_LENGTH = 15;
+  /** A table of up to so many keys stays in the processor's nearest caches. */
+  private static final int FEW_KEYS = 512;
 
   private final Codec codec;
-  private final Columns keys = new Columns(Use.WHOLE);
+  private final KeptColumns kept;
+  private final Columns keys;
   private final Columns positions = new Columns(Use.WHOLE);
 
   /**
    * Each slot is 0, or a key's number plus 1 in the bits of the mask and its hash in the others.
+   * There are none for as long as the keys are whole numbers that never fall.
    */
-  private int[] slots = new int[32];
+  private int[] slots = {};
 
-  /** Two words for each key that is a short string, so that comparing it follows no reference. */
-  private long[] packed = {};
-
-  private int mask = slots.length - 1;
+  private boolean isReader;
+  private int mask;
   private long seed;
-  private long bytes;
+  private @Nullable ShortStrings packed;
 
   // What is known of the current batch.
   private int[] ids = {};
-  private int[] hashes = {};
-  private long[] words = {};
+  private long[] hashes = {};
+  private long[] differences = {};
+  private final ShortStrings words = new ShortStrings();
 
-  /** The positions in the batch whose keys must still be looked for. */
+  /** The rows whose keys must still be looked for. */
   private int[] pending = {};
 
-  @SuppressWarnings("UnusedVariable") // Storing what was prefetched keeps the loads alive.
-  private long prefetched;
+  /**
+   * The rows that bring new keys. The last {@link #waiting} of those are not yet in the columns.
+   */
+  private int[] firsts = {};
+
+  private int added;
+  private int waiting;
 
   KeyIndex(Codec codec) {
+    this(codec, new KeptColumns());
+  }
+
+  private KeyIndex(Codec codec, KeptColumns kept) {
     this.codec = codec;
+    this.kept = kept;
+    keys = kept.rows;
+  }
+
+  /** Another thread's way to find the keys, once no more are added and there are slots. */
+  KeyIndex reader() {
+    var reader = new KeyIndex(Codec.ENGINE, kept);
+    reader.isReader = true;
+    reader.slots = slots;
+    reader.mask = mask;
+    reader.seed = seed;
+    reader.packed = packed;
+    return reader;
   }
 
   int size() {
@@ -65,6 +87,18 @@ final class KeyIndex {
 
   Columns keys() {
     return keys;
+  }
+
+  /** The rows that brought new keys to the last {@link #addAll}. */
+  int[] firsts() {
+    return firsts;
+  }
+
+  /** Notes, if the last batch has them, the positions of the keys that it has brought. */
+  void notePositions(Columns ofBatch) {
+    if (ofBatch.size() > 0) {
+      positions.append(ofBatch, firsts, keys.size() - positions.size());
+    }
   }
 
   /**
@@ -76,119 +110,161 @@ final class KeyIndex {
   }
 
   long bytes() {
-    return bytes;
+    int perKey =
+        (slots.length == 0 ? 0 : BYTES_PER_WORD) + (packed == null ? 0 : 2 * BYTES_PER_WORD);
+    return kept.bytes() + (long) perKey * keys.size() + (long) BYTES_PER_WORD * positions.size();
   }
 
   /** The number of each key, or {@link #ABSENT}, in an array that the next call reuses. */
   int[] findAll(Columns batch) {
+    prepareFor(batch);
+    makeSlots(0);
     for (int count = findMost(batch), p = 0; p < count; p++) {
-      int i = pending[p];
-      ids[i] = Math.max(ABSENT, find(batch, i));
+      ids[pending[p]] = Math.max(ABSENT, find(batch, pending[p]));
     }
     return ids;
   }
 
   /** The same, adding the keys that are absent: copies of them, if they are {@code shared}. */
   int[] addAll(Columns batch, boolean shared) {
+    prepareFor(batch);
+    if (batch.size() == 0 || (slots.length == 0 && addRising(batch))) {
+      return ids;
+    }
+    makeSlots(batch.size());
     for (int count = findMost(batch), p = 0; p < count; p++) {
-      int i = pending[p];
-      int id = find(batch, i);
-      ids[i] = id >= 0 ? id : add(batch, i, ~id, shared);
+      int id = find(batch, pending[p]);
+      ids[pending[p]] = id >= 0 ? id : add(batch, pending[p], ~id, shared);
     }
+    keepWaiting(batch, shared);
     return ids;
   }
 
-  /** The same, noting the position of each new key. */
-  int[] addAll(Columns batch, Columns places, boolean shared) {
-    addAll(batch, shared);
-    for (int i = 0; i < places.size(); i++) {
-      if (ids[i] == positions.size()) {
-        positions.addFrom(places, i);
-        bytes += Long.BYTES;
-      }
+  /** Makes sure that there are slots, with room for so many more keys. */
+  void makeSlots(int more) {
+    int needed = 2 * (keys.size() + more);
+    if (needed >= slots.length) {
+      rebuild(Integer.highestOneBit(needed | 8) * (needed < 1 << 15 ? 4 : 2));
+    } else if (packed == null
+        && more > 0
+        && keys.size() > FEW_KEYS
+        && keys.size() - added <= FEW_KEYS) {
+      rebuild(slots.length);
     }
-    return ids;
+    added = 0;
   }
 
-  /** Finds the keys that are quick to find, and returns how many it has left {@link #pending}. */
-  private int findMost(Columns batch) {
+  private void prepareFor(Columns batch) {
     int count = batch.size();
     if (ids.length < count) {
       int capacity = Math.max(count, Math.min(Batches.MAX_ROWS, 4 * count));
       ids = new int[capacity];
-      hashes = new int[capacity];
+      hashes = new long[capacity];
+      differences = new long[capacity];
       pending = new int[capacity];
-      words = new long[2 * capacity];
+      firsts = new int[capacity];
     }
-    hash(batch);
-    if (batch.holdsLongs() && keys.holdsLongs() && keys.size() > 0) {
-      guessIds(count);
-      return checkGuesses(batch);
-    } else if (count > 1 && keys.size() > PREFETCH_FROM) {
-      guessIds(count);
-      prefetch(count);
-    }
-    for (int i = 0; i < count; i++) {
-      pending[i] = i;
-    }
-    return count;
   }
 
-  private void hash(Columns batch) {
-    int count = batch.size();
-    if (batch.holdsLongs()) {
-      for (int i = 0; i < count; i++) {
-        hashes[i] = (int) Keys.hash(batch.longAt(i) + seed);
-      }
-    } else {
-      for (int i = 0; i < count; i++) {
-        hashes[i] =
-            pack(batch.get(i), words, 2 * i)
-                ? hashOfWords(words, 2 * i)
-                : (int) ColumnKeys.hash(batch, i, seed);
-      }
+  /** Numbers whole numbers that go on rising, which takes no search. Tells whether they did. */
+  private boolean addRising(Columns batch) {
+    if (!batch.holdsIntegers() || (keys.size() > 0 && keys.layout().type != batch.layout().type)) {
+      return false;
     }
+    long[] numbers = batch.bits()[0];
+    int last = keys.size() - 1;
+    long previous = last < 0 ? numbers[0] - 1 : keys.longAt(last);
+    int count = 0;
+    for (int i = 0; i < batch.size(); i++) {
+      if (numbers[i] < previous) {
+        return false;
+      }
+      firsts[count] = i;
+      count += isSet(numbers[i] ^ previous);
+      ids[i] = last + count;
+      previous = numbers[i];
+    }
+    kept.append(batch, firsts, count);
+    return true;
   }
 
   /**
-   * Takes each key's number from the likelier of its first two slots. Neither this nor checking the
-   * guesses has a branch that depends on the table, so many cache misses are under way at once.
+   * Finds the keys that are quick to find, and returns how many it has left {@link #pending}. Few
+   * of its branches depend on the table, so many cache misses are under way at once.
    */
-  private void guessIds(int count) {
-    for (int i = 0; i < count; i++) {
-      int hash = hashes[i];
-      int first = slots[hash & mask];
-      int second = slots[(hash + 1) & mask];
-      int differing = (first ^ hash) & ~mask;
-      int takeSecond = (differing | -differing) >> 31;
-      int id = ((first ^ ((first ^ second) & takeSecond)) & mask) - 1;
-      ids[i] = id & ~(id >> 31);
+  private int findMost(Columns batch) {
+    int count = batch.size();
+    batch.clearAbsent(0);
+    hash(batch, words, hashes);
+    if (count == 1 || keys.size() == 0 || !keys.layout().equals(batch.layout())) {
+      Arrays.fill(differences, 0, count, 1);
+    } else if (packed != null) {
+      guessIds(count);
+      packed.compare(ids, words, count, differences);
+    } else {
+      guessIds(count);
+      for (int b = 0; b < keys.bits().length; b++) {
+        compare(keys.bits()[b], batch.bits()[b], count);
+      }
+      for (int o = 0; o < keys.objects().length; o++) {
+        compare(keys.objects()[o], batch.objects()[o], count);
+      }
     }
-  }
-
-  private int checkGuesses(Columns longs) {
     int wrong = 0;
-    for (int i = 0; i < longs.size(); i++) {
-      long differing = keys.longAt(ids[i]) ^ longs.longAt(i);
+    for (int i = 0; i < count; i++) {
       pending[wrong] = i;
-      wrong += (int) ((differing | -differing) >>> 63);
+      wrong += isSet(differences[i]);
     }
     return wrong;
   }
 
-  private void prefetch(int count) {
-    long sum = 0;
-    if (words[1] != 0 && packed.length >= 2 * keys.size()) {
-      for (int i = 0; i < count; i++) {
-        sum += packed[2 * ids[i]];
+  private void hash(Columns rows, ShortStrings packing, long[] into) {
+    if (packed == null) {
+      ColumnKeys.hashes(rows, seed, into);
+    } else {
+      packing.packAll(rows, seed, into);
+    }
+  }
+
+  /** Takes each key's number from whichever of its first two slots has its hash, or else 0. */
+  private void guessIds(int count) {
+    int[] table = slots;
+    int low = mask;
+    for (int i = 0; i < count; i++) {
+      int hash = (int) hashes[i];
+      int first = table[hash & low] ^ (hash & ~low);
+      int second = table[(hash + 1) & low] ^ (hash & ~low);
+      // With its hash taken out, a slot that matches is at most the mask.
+      long least = Math.min(Integer.toUnsignedLong(first - 1), Integer.toUnsignedLong(second - 1));
+      ids[i] = (int) (least & ((least - low) >> 63));
+      differences[i] = 0;
+    }
+  }
+
+  private void compare(long[] known, long[] sought, int count) {
+    for (int i = 0; i < count; i++) {
+      differences[i] |= known[ids[i]] ^ sought[i];
+    }
+  }
+
+  private void compare(Object[] known, Object[] sought, int count) {
+    // Of two equal strings a small table keeps the newer, which a dictionary will give it again.
+    boolean renews = keys.size() <= FEW_KEYS && !isReader;
+    for (int i = 0; i < count; i++) {
+      Object key = sought[i];
+      if (known[ids[i]] != key && differences[i] == 0) {
+        if (!Keys.equal(key, known[ids[i]])) {
+          differences[i] = 1;
+        } else if (renews && key instanceof String) {
+          known[ids[i]] = key;
+        }
       }
     }
-    prefetched = sum;
   }
 
   /** The key's number or, if it is absent, the complement of the slot where it belongs. */
   private int find(Columns batch, int i) {
-    int hash = hashes[i];
+    int hash = (int) hashes[i];
     for (int at = hash & mask; ; at = (at + 1) & mask) {
       int slot = slots[at];
       if (slot == 0) {
@@ -200,85 +276,64 @@ final class KeyIndex {
   }
 
   private boolean matches(Columns batch, int i, int id) {
-    if (batch.holdsLongs() && keys.holdsLongs()) {
-      return batch.longAt(i) == keys.longAt(id);
-    } else if (isPacked(batch, i)) {
-      return 2 * id < packed.length
-          && words[2 * i] == packed[2 * id]
-          && words[2 * i + 1] == packed[2 * id + 1];
+    if (packed != null && words.has(i)) {
+      return packed.matches(id, words, i);
     }
-    return Keys.equal(batch.get(i), keys.get(id));
-  }
-
-  private boolean isPacked(Columns batch, int i) {
-    return !batch.holdsLongs() && words[2 * i + 1] != 0;
+    boolean waits = id >= keys.size();
+    Columns others = waits ? batch : keys;
+    int row = waits ? firsts[added - waiting + id - keys.size()] : id;
+    return batch.looksLike(i, others, row) || Keys.equal(batch.get(i), others.get(row));
   }
 
   private int add(Columns batch, int i, int at, boolean shared) {
-    int id = keys.size();
-    if (shared && batch.holdsObjects()) {
-      keys.add(codec.detach(batch.get(i)));
-    } else {
-      keys.addFrom(batch, i);
+    int id = keys.size() + waiting++;
+    int hash = (int) hashes[i];
+    firsts[added++] = i;
+    slots[at] = (hash & ~mask) | (id + 1);
+    if (packed != null) {
+      packed.copy(id, words, i);
     }
-    bytes += BYTES_PER_KEY + keys.footprintAt(id);
-    if (isPacked(batch, i)) {
-      if (2 * id >= packed.length) {
-        packed = Arrays.copyOf(packed, 4 * id + 32);
-      }
-      packed[2 * id] = words[2 * i];
-      packed[2 * id + 1] = words[2 * i + 1];
-    }
-    slots[at] = (hashes[i] & ~mask) | (id + 1);
-    if (id >= mask / 2) {
-      rebuild(slots.length * (slots.length < 2 * PREFETCH_FROM ? 4 : 2));
-    } else if (((at - hashes[i]) & mask) > SUSPICIOUS_PROBE && seed == 0) {
+    if (((at - hash) & mask) > SUSPICIOUS_PROBE && seed == 0) {
+      keepWaiting(batch, shared);
       seed = ThreadLocalRandom.current().nextLong() | 1;
       rebuild(slots.length);
-      hash(batch);
+      hash(batch, words, hashes);
     }
     return id;
+  }
+
+  private void keepWaiting(Columns batch, boolean shared) {
+    int from = keys.size();
+    if (batch.layout().isFlat && waiting == added) {
+      keys.append(batch, firsts, added);
+    } else {
+      for (int n = added - waiting; n < added; n++) {
+        Object key = batch.get(firsts[n]);
+        keys.add(shared && !batch.layout().isFlat ? codec.detach(key) : key);
+      }
+    }
+    waiting = 0;
+    kept.measureFrom(from);
   }
 
   private void rebuild(int capacity) {
     slots = new int[capacity];
     mask = capacity - 1;
-    for (int id = 0; id < keys.size(); id++) {
-      boolean isPacked = 2 * id < packed.length && packed[2 * id + 1] != 0;
-      int hash = isPacked ? hashOfWords(packed, 2 * id) : (int) ColumnKeys.hash(keys, id, seed);
-      int at = hash & mask;
+    boolean packs =
+        keys.layout().type == String.class && keys.size() > FEW_KEYS && ShortStrings.suit(keys);
+    packed = packs ? new ShortStrings() : null;
+    long[] all = new long[keys.size()];
+    hash(keys, packed == null ? words : packed, all);
+    for (int id = 0; id < all.length; id++) {
+      int at = (int) all[id] & mask;
       while (slots[at] != 0) {
         at = (at + 1) & mask;
       }
-      slots[at] = (hash & ~mask) | (id + 1);
+      slots[at] = ((int) all[id] & ~mask) | (id + 1);
     }
   }
 
-  private int hashOfWords(long[] array, int at) {
-    return (int)
-        Keys.hash((array[at] + seed) * 0x9E3779B97F4A7C15L + Long.rotateLeft(array[at + 1], 29));
-  }
-
-  /** Packs a key into two words, if it is a short string. If not, the second word is 0. */
-  private static boolean pack(Object key, long[] into, int at) {
-    into[at + 1] = 0;
-    if (!(key instanceof String text) || text.length() > MAX_PACKED_LENGTH) {
-      return false;
-    }
-    long first = 0;
-    long second = 0;
-    int seen = 0;
-    for (int i = 0; i < text.length(); i++) {
-      char unit = text.charAt(i);
-      seen |= unit;
-      second = (second << 8) | (first >>> 56);
-      first = (first << 8) | unit;
-    }
-    if (seen > 0xFF) {
-      return false;
-    }
-    into[at] = first;
-    into[at + 1] = second | ((text.length() + 1L) << 56);
-    return true;
+  private static int isSet(long bits) {
+    return (int) ((bits | -bits) >>> 63);
   }
 }

@@ -35,12 +35,11 @@ public final class MapSideCombiner implements Downstream<PairBatch> {
   @Override
   public void accept(PairBatch batch) throws Exception {
     if (bypassing) {
-      table.startEach(batch.values());
-      output.accept(batch.keys(), batch.values());
+      output.accept(batch.keys(), table.startEach(batch.values()));
       return;
     }
     int before = table.size();
-    table.add(batch, PairInput.NO_POSITIONS);
+    table.add(batch);
     boolean trialEnds = before < TRIAL_KEYS && table.size() >= TRIAL_KEYS;
     if (table.bytes() > TABLE_SIZE || (trialEnds && hasTooManyKeys())) {
       bypassing = table.repeats() <= table.size();

@@ -20,7 +20,7 @@ public final class PairInput {
   /** The size of pairs that are computed within the attempt. */
   static final long UNKNOWN = -1;
 
-  static final Columns NO_POSITIONS = new Columns(Use.WHOLE);
+  private static final Columns NO_POSITIONS = new Columns(Use.WHOLE);
 
   private final Flow<Pair<Object, Object>> pairs;
   private final @Nullable Flow<PairBatch> decodedBatches;
@@ -75,6 +75,11 @@ public final class PairInput {
   /** The size of these pairs and the other's, if both are known. */
   public long bytesWith(PairInput other) {
     return isDecoded() && other.isDecoded() ? bytes + other.bytes : UNKNOWN;
+  }
+
+  /** Whether they stay as they are, so that a table need not copy them. */
+  boolean isSettled() {
+    return isDecoded() || pairs.isSettled();
   }
 
   /** Whether they were decoded for this reader, so that nothing else refers to them. */

@@ -1,7 +1,8 @@
 package dev.filbert.table;
 
+import dev.filbert.column.Batch;
 import dev.filbert.column.Columns;
-import dev.filbert.column.Use;
+import dev.filbert.flow.Workspace;
 import dev.filbert.serial.Sequence;
 import java.util.AbstractList;
 import java.util.Arrays;
@@ -12,10 +13,8 @@ import java.util.RandomAccess;
 final class ValueChains {
   static final int END = -1;
 
-  /** The heap that a value takes besides its object, allowing for arrays that have just doubled. */
-  private static final int BYTES_PER_VALUE = 16;
-
-  private final Columns values = new Columns(Use.WHOLE);
+  private final KeptColumns kept = new KeptColumns();
+  private final Columns values = kept.rows;
 
   /** While each key has one value, which then has the key's number, no chain is needed. */
   private boolean chained;
@@ -25,13 +24,16 @@ final class ValueChains {
   /** For each key: its first value plus 1, its last value, and how many it has. */
   private int[] ends = {};
 
-  /** Adds a batch of values, each to the key that has its id. Returns the heap that they take. */
-  long addAll(int[] ids, Columns batch) {
-    long bytes = (long) BYTES_PER_VALUE * batch.size();
+  /** Adds each value to the key that has its id: a copy of it, if it is {@code shared}. */
+  void addAll(int[] ids, Columns batch, boolean shared, Workspace workspace) {
+    int from = values.size();
+    values.append(batch, new Batch().rows(), batch.size());
+    for (int index = from; shared && batch.holdsObjects() && index < values.size(); index++) {
+      values.set(index, workspace.snapshots().of(values.get(index)));
+    }
+    kept.measureFrom(from);
     for (int i = 0; i < batch.size(); i++) {
-      int index = values.size();
-      values.addFrom(batch, i);
-      bytes += values.footprintAt(index);
+      int index = from + i;
       if (!chained && ids[i] != index) {
         chained = true;
         for (int earlier = 0; earlier < index; earlier++) {
@@ -42,12 +44,15 @@ final class ValueChains {
         link(ids[i], index);
       }
     }
-    return bytes;
   }
 
-  /** The heap that the chains take. */
-  long chainBytes() {
-    return (long) Integer.BYTES * (next.length + ends.length);
+  long bytes() {
+    return kept.bytes() + (long) Integer.BYTES * (next.length + ends.length);
+  }
+
+  /** Whether any key may have several values. */
+  boolean isChained() {
+    return chained;
   }
 
   Columns values() {

@@ -70,7 +70,7 @@ class MemoryEstimatesTest {
         batch.keys().add(key.apply(i++));
         batch.values().add(value);
       }
-      table.add(batch, PairInput.NO_POSITIONS);
+      table.add(batch);
     }
   }
 }
