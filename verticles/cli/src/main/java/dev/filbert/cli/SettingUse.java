@@ -68,7 +68,7 @@ final class SettingUse {
     if (roles.contains("web")) {
       used.add("scheduler.starvation-timeout");
     } else {
-      idle("This node has no role web.", "web.", "runs.", "results.max-size");
+      idle("This node has no role web.", "web.", "runs.", "results.max-size", "optimizer.");
     }
     if (!roles.contains("scheduler")) {
       idle("This node has no role scheduler.", "scheduler.", "results.frame-size");

@@ -9,6 +9,7 @@ import dev.filbert.function.Action;
 import dev.filbert.function.Combiner;
 import dev.filbert.function.Mapper;
 import dev.filbert.function.Ordering;
+import dev.filbert.io.FileSink;
 import dev.filbert.io.TextFiles;
 import dev.filbert.key.KeyMap;
 import dev.filbert.lineage.Call;
@@ -221,7 +222,8 @@ abstract class DatasetActions<T> implements Dataset<T> {
 
   private Future<Void> write(Call call, Sink<?> sink) {
     Frozen<Sink<Object>> frozen = call.freeze(sink);
-    return effect(call, planned -> run.actions.write(call, planned, frozen));
+    return effect(
+        call, planned -> run.actions.write(call, planned, frozen, sink instanceof FileSink));
   }
 
   private Future<Void> effect(Call call, Function<PlannedDataset, Future<Void>> work) {

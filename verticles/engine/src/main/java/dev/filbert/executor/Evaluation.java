@@ -6,7 +6,9 @@ import dev.filbert.id.Epoch;
 import dev.filbert.plan.AccumulatorHandle;
 import dev.filbert.plan.BroadcastHandle;
 import dev.filbert.plan.Operator;
+import dev.filbert.plan.Sieve;
 import dev.filbert.plan.Site;
+import dev.filbert.plan.Transforms;
 import dev.filbert.protocol.DatasetPlan;
 import dev.filbert.protocol.NarrowInput;
 import dev.filbert.protocol.Outcome;
@@ -18,7 +20,11 @@ import dev.filbert.shuffle.ShuffleReader;
 import dev.filbert.storage.Blob;
 import dev.filbert.storage.CachedPartition;
 import dev.filbert.storage.Frames;
+import dev.filbert.storage.Shared;
 import dev.filbert.storage.Storage;
+import dev.filbert.table.JoinTable;
+import dev.filbert.table.PairInput;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -36,14 +42,18 @@ final class Evaluation {
     cached = new CachedFlows(attempt, storage, workspace);
   }
 
-  @SuppressWarnings("unchecked")
   <T> Flow<T> flow(int dataset, int partition) throws Exception {
+    return flow(dataset, partition, null);
+  }
+
+  @SuppressWarnings("unchecked")
+  private <T> Flow<T> flow(int dataset, int partition, @Nullable Sieve sieve) throws Exception {
     ToExecutor.PersistedDataset persisted = attempt.launch.inputs().persisted().get(dataset);
     if (persisted == null) {
-      return (Flow<T>) compute(dataset, partition);
+      return (Flow<T>) compute(dataset, partition, sieve);
     }
     var key = new CachedPartition(attempt.run.id(), dataset, partition, persisted.basis());
-    return (Flow<T>) cached.of(key, persisted.level(), () -> compute(dataset, partition));
+    return (Flow<T>) cached.of(key, persisted.level(), () -> compute(dataset, partition, null));
   }
 
   /** Completes the attempt's updates, once its terminal or shuffle writer is done. */
@@ -54,15 +64,17 @@ final class Evaluation {
 
   /** Where the stage's terminal or shuffle writer runs. */
   DatasetSite terminalSite(int root) {
-    return new DatasetSite(attempt.run.dataset(root), attempt.partitionId(), ~attempt.stageId());
+    return new DatasetSite(
+        attempt.run.dataset(root), attempt.partitionId(), ~attempt.stageId(), null);
   }
 
   @SuppressWarnings("unchecked")
-  private Flow<Object> compute(int dataset, int partition) throws Exception {
+  private Flow<Object> compute(int dataset, int partition, @Nullable Sieve sieve) throws Exception {
     long start = System.nanoTime();
     Operator operator = attempt.run.operator(dataset, workspace.codec());
     attempt.costs.decodeNanos += System.nanoTime() - start;
-    var site = new DatasetSite(attempt.run.dataset(dataset), partition, dataset);
+    int origin = operator instanceof Transforms.CountedAs variant ? variant.origin() : dataset;
+    var site = new DatasetSite(attempt.run.dataset(dataset), partition, origin, sieve);
     var flow = (Flow<Object>) operator.open(site);
     return site.pass == null ? flow : flow.onEnd(site::complete);
   }
@@ -71,9 +83,11 @@ final class Evaluation {
     private final DatasetPlan dataset;
     private final int partition;
     private final int origin;
+    private final @Nullable Sieve sieve;
     private Tallies.@Nullable Pass pass;
 
-    DatasetSite(DatasetPlan dataset, int partition, int origin) {
+    DatasetSite(DatasetPlan dataset, int partition, int origin, @Nullable Sieve sieve) {
+      this.sieve = sieve;
       this.dataset = dataset;
       this.partition = partition;
       this.origin = origin;
@@ -106,22 +120,68 @@ final class Evaluation {
     }
 
     @Override
+    public @Nullable Sieve sieve() {
+      return sieve;
+    }
+
+    @Override
     public <T> Flow<T> input(int index) throws Exception {
+      return input(index, sieve);
+    }
+
+    @Override
+    public <T> Flow<T> input(int index, @Nullable Sieve wanted) throws Exception {
       NarrowInput input = dataset.inputs().get(index);
       int[] partitions =
           input.partitionsFor(partition, attempt.run.dataset(input.dataset()).partitions());
       return partitions.length == 1
-          ? flow(input.dataset(), partitions[0])
-          : Flow.concat(partitions.length, i -> flow(input.dataset(), partitions[i]));
+          ? flow(input.dataset(), partitions[0], wanted)
+          : Flow.concat(partitions.length, i -> flow(input.dataset(), partitions[i], wanted));
     }
 
     @Override
     public ShuffleReader shuffle(int index) throws Exception {
-      int shuffle = dataset.shuffles().get(index);
+      return read(dataset.shuffles().get(index), partition);
+    }
+
+    @Override
+    public ShuffleReader shuffleOfInput(int index) throws Exception {
+      return read(gatheredBy(index), partition);
+    }
+
+    @Override
+    public List<PairInput> wholeShuffleOfInput(int index) throws Exception {
+      List<PairInput> buckets = new ArrayList<>();
+      for (int reducer = 0; reducer < dataset.partitions(); reducer++) {
+        buckets.add(read(gatheredBy(index), reducer).pairs());
+      }
+      return buckets;
+    }
+
+    @Override
+    public @Nullable JoinTable sharedTable(int index) throws Exception {
+      int shuffle = gatheredBy(index);
+      // Arrays grow by doubling.
+      long room = 2 * read(shuffle, 0).totalHeapBytes() + (64 << 10);
+      Shared<JoinTable> table = attempt.run.tableOf(shuffle, epochOf(shuffle), room);
+      workspace.closeAtEnd(table::release);
+      return table.acquire(() -> JoinTable.of(wholeShuffleOfInput(index), room, workspace));
+    }
+
+    private int gatheredBy(int input) {
+      return attempt.run.dataset(dataset.inputs().get(input).dataset()).shuffles().get(0);
+    }
+
+    private Epoch epochOf(int shuffle) throws Exception {
       Epoch epoch = attempt.launch.inputs().epochs().get(shuffle);
       if (epoch == null) {
         throw attempt.inputFailed(new Outcome.ShuffleNeeded(shuffle));
       }
+      return epoch;
+    }
+
+    private ShuffleReader read(int shuffle, int reducer) throws Exception {
+      Epoch epoch = epochOf(shuffle);
       List<MapStatus> statuses =
           attempt
               .run
@@ -131,7 +191,7 @@ final class Evaluation {
       return new ShuffleReader(
           attempt.run.id(),
           statuses,
-          partition,
+          reducer,
           storage,
           workspace,
           (map, status, cause) ->

@@ -14,8 +14,10 @@ import dev.filbert.serial.Codec;
 import dev.filbert.shuffle.MapOutputTracker;
 import dev.filbert.shuffle.MapStatus;
 import dev.filbert.storage.Blob;
+import dev.filbert.storage.Shared;
 import dev.filbert.storage.Storage;
 import dev.filbert.storage.Values;
+import dev.filbert.table.JoinTable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +35,8 @@ final class ExecutorRun {
 
   private record Statuses(Epoch epoch, Once<List<MapStatus>> loaded) {}
 
+  private record Broadcast(Epoch epoch, Shared<JoinTable> table) {}
+
   private final RunId id;
   private final ClassLoader parentLoader;
   private final Storage storage;
@@ -41,6 +45,7 @@ final class ExecutorRun {
   private final Map<Integer, Entry<DatasetPlan>> datasets = new ConcurrentHashMap<>();
   private final Map<Integer, Entry<StagePlan>> stages = new ConcurrentHashMap<>();
   private final Map<Integer, Statuses> statuses = new ConcurrentHashMap<>();
+  private final Map<Integer, Broadcast> tables = new ConcurrentHashMap<>();
   private volatile RunCode code;
   private volatile @Nullable RunFiles fetched;
 
@@ -74,6 +79,7 @@ final class ExecutorRun {
     plan.datasets().forEach(datasets::remove);
     plan.stages().forEach(stages::remove);
     plan.stages().forEach(statuses::remove);
+    plan.stages().forEach(this::dropTable);
   }
 
   RunFiles files() throws Exception {
@@ -135,11 +141,34 @@ final class ExecutorRun {
     }
   }
 
+  /** The table of a whole shuffle, which takes at most so many bytes. Another epoch replaces it. */
+  Shared<JoinTable> tableOf(int shuffle, Epoch epoch, long bytes) {
+    return tables.compute(
+            shuffle,
+            (key, old) -> {
+              if (old != null && old.epoch.equals(epoch)) {
+                return old;
+              } else if (old != null) {
+                old.table.discard();
+              }
+              return new Broadcast(epoch, new Shared<>(storage.shelf().budget(), bytes));
+            })
+        .table;
+  }
+
   /** Deletes the shipped files. No attempt of the run may be left. Blocks. */
   void close() throws IOException {
+    tables.keySet().forEach(this::dropTable);
     RunFiles open = fetched;
     if (open != null) {
       open.close();
+    }
+  }
+
+  private void dropTable(int shuffle) {
+    Broadcast dropped = tables.remove(shuffle);
+    if (dropped != null) {
+      dropped.table.discard();
     }
   }
 

@@ -2,6 +2,7 @@ package dev.filbert.executor;
 
 import dev.filbert.flow.Costs;
 import dev.filbert.protocol.AttemptMetrics;
+import dev.filbert.protocol.Savings;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
@@ -45,6 +46,10 @@ final class Stopwatch {
         costs.shuffleBytesWritten,
         costs.shuffleWriteNanos,
         costs.spilledBytes,
-        costs.peakMemoryBytes);
+        costs.peakMemoryBytes,
+        costs.filesSkipped + costs.rowGroupsSkipped == 0 && costs.joins.isEmpty()
+            ? null
+            : new Savings(
+                costs.filesSkipped, costs.rowGroupsSkipped, costs.rowsSieved, costs.joins));
   }
 }

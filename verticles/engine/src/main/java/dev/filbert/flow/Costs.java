@@ -1,7 +1,13 @@
 package dev.filbert.flow;
 
+import dev.filbert.column.Scan;
+import java.util.List;
+import java.util.stream.Stream;
+
 /** What an attempt has cost so far. Only its own thread writes here. */
 public final class Costs {
+  private static final int MAX_JOINS = 16;
+
   public long decodeNanos;
   public long resultEncodeNanos;
   public long resultBytes;
@@ -13,4 +19,19 @@ public final class Costs {
   public long shuffleWriteNanos;
   public long spilledBytes;
   public long peakMemoryBytes;
+  public long filesSkipped;
+  public long rowGroupsSkipped;
+  public long rowsSieved;
+
+  /** Each join's line and method. */
+  public List<String> joins = List.of();
+
+  public void skipped(Scan.Piece piece) {
+    filesSkipped += piece == Scan.Piece.FILE ? 1 : 0;
+    rowGroupsSkipped += piece == Scan.Piece.ROW_GROUP ? 1 : 0;
+  }
+
+  public void joined(String how) {
+    joins = Stream.concat(joins.stream(), Stream.of(how)).distinct().limit(MAX_JOINS).toList();
+  }
 }

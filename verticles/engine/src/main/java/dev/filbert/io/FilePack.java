@@ -2,6 +2,7 @@ package dev.filbert.io;
 
 import dev.filbert.Source.Records;
 import dev.filbert.Source.Split;
+import dev.filbert.column.TableSplit;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -20,6 +21,18 @@ final class FilePack<T> implements Split<T> {
   void add(InputFile file, Split<T> part) {
     files.add(file);
     parts.add(part);
+  }
+
+  /** This pack or, if its parts are tables, one that is a table too. */
+  Split<T> finished() {
+    List<TableSplit<T>> tables = new ArrayList<>();
+    for (Split<T> part : parts) {
+      if (!(part instanceof TableSplit<T> table)) {
+        return this;
+      }
+      tables.add(table);
+    }
+    return new TablePack<>(files, tables);
   }
 
   @Override

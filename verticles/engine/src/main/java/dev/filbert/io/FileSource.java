@@ -69,7 +69,11 @@ public abstract class FileSource<T> implements Source<T> {
       }
       position += weight;
     }
-    return packs.isEmpty() ? List.of(new FilePack<T>()) : new ArrayList<>(packs.values());
+    List<Split<T>> all = new ArrayList<>();
+    for (FilePack<T> pack : packs.values()) {
+      all.add(pack.finished());
+    }
+    return all.isEmpty() ? List.of(new FilePack<T>()) : all;
   }
 
   /** Cuts a file that lies between {@code from} and {@code until}, measured in packs, by pack. */

@@ -66,7 +66,11 @@ public sealed interface Lineage {
 
   /** An operator on each partition by itself. It {@code keepsKeys} if none leaves its partition. */
   record Transformed(Call call, Lineage input, Operator operator, boolean keepsKeys)
-      implements Unary {}
+      implements Unary {
+    public Transformed with(Operator other) {
+      return new Transformed(call, input, other, keepsKeys);
+    }
+  }
 
   record Indexed(Call call, Lineage input) implements Unary {}
 

@@ -28,7 +28,7 @@ public final class Keyed {
     public Flow<?> open(Site site) throws Exception {
       // What a shuffle brings was aggregated on the map side, and needs only merging.
       Aggregator aggregator =
-          input.shuffled()
+          input.way() == KeyedInput.Way.SHUFFLE
               ? Aggregator.reducing(site.thaw(functions.merge()))
               : functions.thaw(site);
       return Aggregation.of(input.open(site), aggregator, site.workspace()).settled();
@@ -63,9 +63,11 @@ public final class Keyed {
     }
   }
 
-  public record Join(KeyedInput left, KeyedInput right, JoinKind kind) implements Operator {
+  public record Join(KeyedInput left, KeyedInput right, JoinKind kind, String callSite)
+      implements Operator {
     @Override
     public Flow<?> open(Site site) throws Exception {
+      site.workspace().costs().joined(callSite + ": by key");
       return HashJoin.of(left.open(site), right.open(site), kind, site.workspace());
     }
   }

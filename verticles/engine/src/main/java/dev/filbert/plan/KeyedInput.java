@@ -6,13 +6,22 @@ import dev.filbert.table.PairInput;
 /**
  * Where a keyed operator gets its pairs.
  *
- * @param shuffled whether from a shuffle, or from a narrow input that is partitioned already
  * @param index which of the dataset's shuffles, or narrow inputs
+ * @param use what it must keep of their values
  */
-public record KeyedInput(boolean shuffled, int index) {
+public record KeyedInput(Way way, int index, Use use) {
+  public enum Way {
+    SHUFFLE,
+    /** From a narrow input that is partitioned already. */
+    NARROW,
+    /** From the shuffle of a narrow input that only gathers it. */
+    INPUTS_SHUFFLE
+  }
+
   PairInput open(Site site) throws Exception {
-    return shuffled
-        ? site.shuffle(index).pairs()
-        : PairInput.computed(site.input(index), Use.WHOLE);
+    if (way == Way.NARROW) {
+      return PairInput.computed(site.input(index), use);
+    }
+    return (way == Way.SHUFFLE ? site.shuffle(index) : site.shuffleOfInput(index)).pairs();
   }
 }

@@ -7,15 +7,18 @@ import dev.filbert.shuffle.MapOutputWriter;
 import dev.filbert.storage.Block;
 import org.jspecify.annotations.Nullable;
 
-/** How a map stage writes its pairs, and how it combines them first, if it does. */
-public record ShuffleWrite(Routing routing, @Nullable Aggregating combining) {
+/**
+ * How a map stage writes its pairs, how it combines them first, if it does, and what it keeps of
+ * their values.
+ */
+public record ShuffleWrite(Routing routing, @Nullable Aggregating combining, Use use) {
   /** Writes the pairs into {@code block}. The writer reverts that unless it is committed. */
   public MapOutputWriter run(Flow<Pair<Object, Object>> pairs, Site site, int reducers, Block block)
       throws Exception {
     var writer =
         new MapOutputWriter(site.workspace(), routing.open(reducers, site), reducers, block);
     site.workspace().closeAtEnd(writer);
-    writer.writeAll(pairs, Use.WHOLE, combining == null ? null : combining.thaw(site));
+    writer.writeAll(pairs, use, combining == null ? null : combining.thaw(site));
     return writer;
   }
 }

@@ -5,6 +5,10 @@ import dev.filbert.flow.Workspace;
 import dev.filbert.shuffle.ShuffleReader;
 import dev.filbert.storage.Blob;
 import dev.filbert.storage.Frames;
+import dev.filbert.table.JoinTable;
+import dev.filbert.table.PairInput;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Where an operator runs: one partition of one dataset, within an attempt. */
 public interface Site extends Thawer {
@@ -14,6 +18,21 @@ public interface Site extends Thawer {
 
   /** The records of the dataset's narrow input, from all the partitions that this one reads. */
   <T> Flow<T> input(int index) throws Exception;
+
+  /** The same, with a sieve for the table that it is read from. */
+  <T> Flow<T> input(int index, @Nullable Sieve sieve) throws Exception;
+
+  /** What a join above this dataset has given its input. */
+  @Nullable Sieve sieve();
+
+  /** This partition's share of the shuffle that a narrow input gathers. */
+  ShuffleReader shuffleOfInput(int index) throws Exception;
+
+  /** Every partition's. */
+  List<PairInput> wholeShuffleOfInput(int index) throws Exception;
+
+  /** The table of all those pairs, which the executor's attempts share; null if it has no room. */
+  @Nullable JoinTable sharedTable(int index) throws Exception;
 
   /** This partition's share of the dataset's shuffle. */
   ShuffleReader shuffle(int index) throws Exception;

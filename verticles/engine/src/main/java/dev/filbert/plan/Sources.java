@@ -2,6 +2,9 @@ package dev.filbert.plan;
 
 import dev.filbert.Pair;
 import dev.filbert.Source;
+import dev.filbert.column.Guard;
+import dev.filbert.column.TableSplit;
+import dev.filbert.column.Use;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Workspace;
 import dev.filbert.serial.Frozen;
@@ -44,11 +47,16 @@ public final class Sources {
     }
   }
 
-  /** The splits of a {@link Source}. */
-  public record Splits(List<Frozen<Source.Split<?>>> splits) implements Operator {
+  /** The splits of a {@link Source} and, if they are tables, what is wanted of them. */
+  public record Splits(List<Frozen<Source.Split<?>>> splits, Use use, Guard guard)
+      implements Operator {
     @Override
     public Flow<?> open(Site site) throws Exception {
-      Source.Records<?> records = site.thaw(splits.get(site.partition())).open();
+      Source.Split<?> split = site.thaw(splits.get(site.partition()));
+      if (split instanceof TableSplit<?> table) {
+        return TableScan.open(table, use, guard, site);
+      }
+      Source.Records<?> records = split.open();
       Workspace workspace = site.workspace();
       workspace.closeAtEnd(
           () -> {

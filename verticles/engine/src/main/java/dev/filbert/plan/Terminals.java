@@ -136,8 +136,9 @@ public final class Terminals {
     }
   }
 
-  /** Gives the sink's receipt. */
-  public record Write(Frozen<Sink.Output<Object, Object>> output) implements Terminal {
+  /** Gives the sink's receipt. A sink {@code toFiles} does not care where keys lie. */
+  public record Write(Frozen<Sink.Output<Object, Object>> output, boolean toFiles)
+      implements Terminal {
     @Override
     public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
       results.accept(site.thaw(output).write(site.workspace().toKeep(records)));
@@ -172,6 +173,14 @@ public final class Terminals {
         size = file.size();
       }
       results.accept(new Pair<>(path.toString(), size));
+    }
+  }
+
+  /** Gives the heap that all the pairs of the dataset's shuffle would take. */
+  public record Measure() implements Terminal {
+    @Override
+    public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
+      results.accept(site.shuffle(0).totalHeapBytes());
     }
   }
 

@@ -30,6 +30,14 @@ public final class Transforms {
     }
   }
 
+  /** One of several plans for a dataset, whose accumulators count once among them all. */
+  public record CountedAs(int origin, Operator operator) implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      return operator.open(site);
+    }
+  }
+
   public record Map(Frozen<?> function) implements Operator {
     @Override
     public Flow<?> open(Site site) throws Exception {

@@ -1,10 +1,13 @@
 package dev.filbert.protocol;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * What one attempt cost. Records and bytes read include those of shuffles and caches.
  *
  * @param startMillis when it got its thread, by the executor's clock
  * @param runNanos all its time on that thread
+ * @param savings null if it joined and skipped nothing
  */
 public record AttemptMetrics(
     String host,
@@ -22,10 +25,11 @@ public record AttemptMetrics(
     long shuffleBytesWritten,
     long shuffleWriteNanos,
     long spilledBytes,
-    long peakMemoryBytes) {
+    long peakMemoryBytes,
+    @Nullable Savings savings) {
 
   /** For an attempt that never ran, or whose report was lost with its executor. */
   public static AttemptMetrics none(String host) {
-    return new AttemptMetrics(host, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+    return new AttemptMetrics(host, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, null);
   }
 }

@@ -5,6 +5,7 @@ import dev.filbert.Broadcast;
 import dev.filbert.Sink;
 import dev.filbert.Source;
 import dev.filbert.StorageLevel;
+import dev.filbert.column.TableSplit;
 import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.concurrent.Contexts;
 import dev.filbert.function.Combiner;
@@ -13,16 +14,22 @@ import dev.filbert.lineage.Call;
 import dev.filbert.lineage.Definition;
 import dev.filbert.lineage.Lineage;
 import dev.filbert.lineage.LineageText;
+import dev.filbert.optimizer.Demand;
+import dev.filbert.optimizer.Node;
 import dev.filbert.plan.AccumulatorHandle;
 import dev.filbert.plan.BroadcastHandle;
 import dev.filbert.plan.StageCode;
 import dev.filbert.plan.Terminal;
 import dev.filbert.plan.Terminals;
 import dev.filbert.serial.Frozen;
+import dev.filbert.serial.Shape;
 import io.vertx.core.Future;
+import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +47,7 @@ public final class Actions {
 
   public Actions(RunJobs run) {
     this.run = run;
-    planner = new Planner(run::nextStage, this::split);
+    planner = new Planner(run::nextStage, run.optimises(), this::split);
     publisher = new Publisher(run, planner, this);
   }
 
@@ -58,7 +65,9 @@ public final class Actions {
   public Future<String> explain(Definition dataset) {
     return on(
         dataset,
-        planned -> Future.succeededFuture(LineageText.of(dataset) + "\n" + StageText.of(planned)));
+        planned ->
+            variantOf(planned, planned.call, new Terminals.Collect())
+                .map(variant -> LineageText.of(dataset) + "\n" + StageText.of(variant)));
   }
 
   /** Takes effect ahead of any action that is called after it. */
@@ -67,13 +76,21 @@ public final class Actions {
         run.context(),
         () -> {
           dataset.persist(level);
-          planner.planOf(dataset).ifPresent(planned -> run.persist(planned, level));
+          planner
+              .planOf(dataset)
+              .ifPresent(
+                  planned -> {
+                    run.persist(planned, level);
+                    if (planned.fixed != null) {
+                      run.persist(planned.fixed, level);
+                    }
+                  });
         });
   }
 
   public <T> Broadcast<T> broadcast(Call call, List<byte[]> frames) {
     var planned =
-        new PlannedDataset(call, planner.nextId(), 0)
+        new PlannedDataset(new Lineage.Saved(call), planner.nextId(), 0)
             .needs(new PlannedDataset.UploadBroadcast(frames));
     var handle = new BroadcastHandle<T>(run.id(), planned.id);
     handle.connect(new Publisher.BroadcastOrigin(planned, frames, run.codec()));
@@ -140,12 +157,13 @@ public final class Actions {
 
   /** Opens the sink, runs the job, and then commits or aborts. */
   @SuppressWarnings("unchecked")
-  public Future<Void> write(Call call, PlannedDataset dataset, Frozen<Sink<Object>> sink) {
+  public Future<Void> write(
+      Call call, PlannedDataset dataset, Frozen<Sink<Object>> sink, boolean toFiles) {
     List<Path> inputs = dataset.allFiles();
     return run.offLoop(call, () -> (Sink.Output<Object, Object>) call.thaw(sink).open(inputs))
         .compose(
             output ->
-                run.offLoop(call, () -> new Terminals.Write(call.freeze(output)))
+                run.offLoop(call, () -> new Terminals.Write(call.freeze(output), toFiles))
                     .compose(terminal -> gather(call, dataset, terminal))
                     .compose(receipts -> run.chore(call, () -> output.commit(concat(receipts))))
                     .recover(failure -> undo(call, output::abort, failure)));
@@ -178,6 +196,10 @@ public final class Actions {
       Terminal terminal,
       int allowed,
       ResultReceiver<?> receiver) {
+    if (dataset.isOptimised) {
+      return variantOf(dataset, call, terminal)
+          .compose(variant -> start(call, variant, partitions, terminal, allowed, receiver));
+    }
     List<PlannedDataset> needed = new ArrayList<>(List.of(dataset));
     needed.addAll(Publisher.broadcastsOf(call));
     return publisher
@@ -204,7 +226,13 @@ public final class Actions {
             });
   }
 
-  private Future<List<List<Object>>> gather(
+  private Future<PlannedDataset> variantOf(PlannedDataset dataset, Call call, Terminal action) {
+    return dataset.isOptimised
+        ? Variants.of(dataset, call, () -> Demand.of(call, action), run, planner)
+        : Future.succeededFuture(dataset);
+  }
+
+  Future<List<List<Object>>> gather(
       Call call, PlannedDataset dataset, int[] partitions, Terminal terminal) {
     var gathering = new Gathering(run, call.site, partitions.length);
     return start(call, dataset, partitions, terminal, partitions.length, gathering)
@@ -217,12 +245,26 @@ public final class Actions {
     return run.offLoop(
         call,
         () -> {
-          var found = new Planner.Splits(new ArrayList<>(), new ArrayList<>());
-          for (Source.Split<?> split : call.thaw(read.source()).split(read.partitions())) {
-            found.splits().add(call.freeze(split));
-            found.files().addAll(split.files());
+          Source<?> source = call.thaw(read.source());
+          List<Frozen<Source.Split<?>>> splits = new ArrayList<>();
+          Set<Path> files = new LinkedHashSet<>();
+          // A source of the user's may notice being read, as may a table that collects bad rows.
+          boolean pure = Shape.isEngines(source.getClass());
+          Class<?> record = null;
+          for (Source.Split<?> split : source.split(read.partitions())) {
+            splits.add(call.freeze(split));
+            files.addAll(split.files());
+            if (split instanceof TableSplit<?> table) {
+              pure = table.isPure();
+              record = pure ? table.record() : null;
+            }
           }
-          return found;
+          long bytes = files.isEmpty() ? Planner.UNKNOWN_BYTES : 0;
+          for (Path file : files) {
+            bytes += file.getFileSystem() == FileSystems.getDefault() ? file.toFile().length() : 0;
+          }
+          return new Planner.Splits(
+              splits, new ArrayList<>(files), new Node.Input(bytes, pure, record));
         });
   }
 

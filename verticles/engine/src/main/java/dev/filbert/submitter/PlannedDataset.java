@@ -1,16 +1,23 @@
 package dev.filbert.submitter;
 
 import dev.filbert.StorageLevel;
+import dev.filbert.column.Use;
 import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.lineage.Call;
 import dev.filbert.lineage.Graphs;
 import dev.filbert.lineage.Lineage;
+import dev.filbert.optimizer.Broadcasting;
+import dev.filbert.optimizer.Node;
 import dev.filbert.plan.Aggregating;
 import dev.filbert.plan.Operator;
 import dev.filbert.protocol.NarrowInput;
+import dev.filbert.table.JoinKind;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +35,8 @@ public final class PlannedDataset {
       int stage,
       PlannedDataset mapped,
       Partitioning partitioning,
-      @Nullable Aggregating combining) {}
+      @Nullable Aggregating combining,
+      Use use) {}
 
   /** What computes it, or what must be done to find that out. */
   sealed interface Work {}
@@ -36,7 +44,7 @@ public final class PlannedDataset {
   record Ready(Operator operator) implements Work {}
 
   /** A keyed operator, with what it takes to plan it again for another partitioning. */
-  record Wired(Operator operator, Lineage.ByKey lineage, List<PlannedDataset> pairs)
+  record Wired(Operator operator, Lineage.ByKey lineage, List<PlannedDataset> pairs, List<Use> uses)
       implements Work {}
 
   record UploadSlices(List<List<byte[]>> slices) implements Work {}
@@ -47,6 +55,11 @@ public final class PlannedDataset {
 
   record SaveFirst(PlannedDataset input, @Nullable String folder) implements Work {}
 
+  /** A join whose method follows from the size of one side. */
+  record MeasureFirst(JoinKind kind, List<JoinPlans.Side> sides, Broadcasting rule)
+      implements Work {}
+
+  final Lineage lineage;
   final Call call;
   final int id;
   final int partitions;
@@ -68,12 +81,35 @@ public final class PlannedDataset {
   /** How many tables and sorters an attempt holds while it computes this. */
   int tables;
 
-  PlannedDataset(Call call, int id, long partitions) {
+  /** What its lineage's inputs were planned as. */
+  List<PlannedDataset> sources = List.of();
+
+  Node.Input source = Node.Input.NONE;
+
+  /** Whether jobs run {@link Variants} of it, and never itself: it comes from a table or a join. */
+  boolean isOptimised;
+
+  @Nullable Node node;
+
+  /** By what they were made of, the least recently used first. */
+  final Map<Object, PlannedDataset> variants = new LinkedHashMap<>();
+
+  /** The variant that all jobs use while it is persisted, or always. */
+  @Nullable PlannedDataset fixed;
+
+  /** A join's sides that must not be computed twice. */
+  final Map<Integer, PlannedDataset> shuffledOnce = new HashMap<>();
+
+  /** For {@code explain()}. */
+  String note = "";
+
+  PlannedDataset(Lineage lineage, int id, long partitions) {
+    this.lineage = lineage;
+    call = lineage.call();
     if (partitions > Call.MAX_PARTITIONS) {
       throw call.invalid(
           "would have " + partitions + " partitions, and the limit is " + Call.MAX_PARTITIONS);
     }
-    this.call = call;
     this.id = id;
     this.partitions = (int) partitions;
   }
@@ -102,6 +138,11 @@ public final class PlannedDataset {
 
   PlannedDataset partitionedBy(@Nullable Partitioning known) {
     partitioning = known;
+    return this;
+  }
+
+  PlannedDataset noting(String what) {
+    note = ", " + what;
     return this;
   }
 

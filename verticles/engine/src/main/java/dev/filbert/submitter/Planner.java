@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.filbert.JobFailedException;
 import dev.filbert.Source;
+import dev.filbert.column.Guard;
+import dev.filbert.column.Use;
 import dev.filbert.lineage.Definition;
 import dev.filbert.lineage.Lineage;
+import dev.filbert.optimizer.Node;
 import dev.filbert.plan.Aggregating;
 import dev.filbert.plan.Keyed;
 import dev.filbert.plan.KeyedInput;
@@ -15,6 +18,7 @@ import dev.filbert.plan.Sources;
 import dev.filbert.plan.Transforms;
 import dev.filbert.protocol.NarrowInput;
 import dev.filbert.serial.Frozen;
+import dev.filbert.storage.Blob;
 import io.vertx.core.Future;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,15 +35,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class Planner {
   /** A source's partitions, and the files that they read. */
-  record Splits(List<Frozen<Source.Split<?>>> splits, List<Path> files) {}
+  record Splits(List<Frozen<Source.Split<?>>> splits, List<Path> files, Node.Input input) {}
+
+  /** What a source is taken to hold if it does not say. */
+  static final long UNKNOWN_BYTES = 64 << 20;
 
   private final AtomicInteger datasets = new AtomicInteger();
   private final IntSupplier stages;
+  private final boolean optimises;
   private final Function<Lineage.Read, Future<Splits>> splitter;
 
   /** {@code splitter} is all the I/O that planning takes. */
-  Planner(IntSupplier stages, Function<Lineage.Read, Future<Splits>> splitter) {
+  Planner(IntSupplier stages, boolean optimises, Function<Lineage.Read, Future<Splits>> splitter) {
     this.stages = stages;
+    this.optimises = optimises;
     this.splitter = splitter;
   }
 
@@ -71,8 +80,34 @@ final class Planner {
       dataset.shuffles.clear();
       dataset.tables = 0;
       var hash = new Partitioning(dataset.call, dataset.partitions, new Routing.ByHash());
-      wire(dataset, wired.lineage(), wired.pairs(), hash);
+      wire(dataset, wired.lineage(), wired.pairs(), wired.uses(), hash);
     }
+  }
+
+  /** A dataset like this one, with no input or work yet. */
+  PlannedDataset variantOf(PlannedDataset written) {
+    return create(written.lineage, written.partitions);
+  }
+
+  /** The same step over other inputs, of whose values it keeps only {@code uses}. */
+  PlannedDataset planAgain(
+      PlannedDataset written, Lineage step, List<PlannedDataset> inputs, List<Use> uses) {
+    if (step instanceof Lineage.ByKey keyed) {
+      return wire(variantOf(written), keyed, inputs, uses, requireNonNull(written.partitioning));
+    } else if (step instanceof Lineage.Partitioned || step instanceof Lineage.Ranged) {
+      return spread(
+          variantOf(written), inputs.get(0), requireNonNull(written.partitioning), uses.get(0));
+    }
+    return step instanceof Lineage.Unary unary
+        ? plan(unary, inputs.get(0))
+        : plan((Lineage.Binary) step, inputs.get(0), inputs.get(1));
+  }
+
+  /** One side of a join, gathered through a shuffle. */
+  PlannedDataset shuffled(PlannedDataset join, PlannedDataset pairs, Use use) {
+    PlannedDataset side = variantOf(join);
+    return side.computedBy(
+        new Keyed.Gather(shuffle(side, pairs, requireNonNull(join.partitioning), null, use)));
   }
 
   @SuppressWarnings("unchecked")
@@ -105,7 +140,9 @@ final class Planner {
               found -> {
                 PlannedDataset source = create(read, found.splits.size());
                 source.files.addAll(found.files);
-                return source.computedBy(new Sources.Splits(found.splits));
+                source.source = found.input;
+                source.isOptimised = optimises && found.input.table() != null;
+                return source.computedBy(new Sources.Splits(found.splits, Use.WHOLE, Guard.OPEN));
               });
     }
     List<Future<PlannedDataset>> inputs = new ArrayList<>(2);
@@ -115,14 +152,27 @@ final class Planner {
 
   private PlannedDataset plan(Lineage lineage, List<PlannedDataset> inputs) {
     if (lineage instanceof Lineage.Range range) {
-      return create(range, range.partitions())
-          .computedBy(new Sources.Range(range.from(), range.until(), range.partitions()));
+      PlannedDataset numbers = create(range, range.partitions());
+      numbers.source =
+          new Node.Input((long) Math.max(0, 8.0 * range.until() - 8.0 * range.from()), true, null);
+      return numbers.computedBy(new Sources.Range(range.from(), range.until(), range.partitions()));
     } else if (lineage instanceof Lineage.Parallelized list) {
       List<List<byte[]>> slices = list.slices().take();
-      return create(list, slices.size()).needs(new PlannedDataset.UploadSlices(slices));
+      PlannedDataset listed = create(list, slices.size());
+      long bytes = 0;
+      for (List<byte[]> frames : slices) {
+        bytes += new Blob.Inline(frames).size();
+      }
+      listed.source = new Node.Input(bytes, true, null);
+      return listed.needs(new PlannedDataset.UploadSlices(slices));
     } else if (lineage instanceof Lineage.ByKey keyed) {
       Partitioning chosen = Partitioning.choose(keyed.call(), inputs, keyed.partitions());
-      return wire(create(keyed, chosen.partitions), keyed, inputs, chosen);
+      return wire(
+          create(keyed, chosen.partitions, inputs),
+          keyed,
+          inputs,
+          List.of(Use.WHOLE, Use.WHOLE),
+          chosen);
     }
     return lineage instanceof Lineage.Unary unary
         ? plan(unary, inputs.get(0))
@@ -131,33 +181,31 @@ final class Planner {
 
   private PlannedDataset plan(Lineage.Unary lineage, PlannedDataset input) {
     if (lineage instanceof Lineage.Transformed transformed) {
-      return create(lineage, input.partitions)
+      return create(lineage, input.partitions, List.of(input))
           .reads(input)
           .partitionedBy(transformed.keepsKeys() ? input.partitioning : null)
           .computedBy(transformed.operator());
     } else if (lineage instanceof Lineage.Indexed) {
-      return create(lineage, input.partitions)
+      return create(lineage, input.partitions, List.of(input))
           .reads(input)
           .needs(new PlannedDataset.CountFirst(input));
     } else if (lineage instanceof Lineage.Coalesced coalesced) {
       int count = Math.min(coalesced.partitions(), input.partitions);
-      return create(lineage, count)
+      return create(lineage, count, List.of(input))
           .reads(input, NarrowInput.Mapping.COALESCED, count)
           .computedBy(new Transforms.Concat(1));
     } else if (lineage instanceof Lineage.Partitioned by) {
-      PlannedDataset spread = create(lineage, by.partitions());
       var wanted = new Partitioning(by.call(), by.partitions(), by.routing());
-      return spread.computedBy(new Keyed.Gather(readKeyed(spread, input, wanted, null)));
+      return spread(create(lineage, by.partitions(), List.of(input)), input, wanted, Use.WHOLE);
     } else if (lineage instanceof Lineage.Ranged by) {
       int count = by.partitions() > 0 ? by.partitions() : Math.max(1, input.partitions);
-      PlannedDataset spread = create(lineage, count);
       var ranges = new Partitioning(by.call(), count, new Partitioning.Ranges(input, by.order()));
-      KeyedInput pairs = readKeyed(spread, input, ranges, null);
-      return by.sorted()
-          ? spread.withTable().computedBy(new Keyed.Sort(by.order()))
-          : spread.computedBy(new Keyed.Gather(pairs));
+      return spread(create(lineage, count, List.of(input)), input, ranges, Use.WHOLE);
     }
-    PlannedDataset saved = create(lineage, input.partitions).partitionedBy(input.partitioning);
+    PlannedDataset saved =
+        create(new Lineage.Saved(lineage.call()), input.partitions)
+            .partitionedBy(input.partitioning);
+    saved.source = new Node.Input(UNKNOWN_BYTES, true, null);
     // What it was read from must still not be overwritten before it has been saved.
     saved.files.addAll(input.allFiles());
     return saved.needs(
@@ -166,12 +214,12 @@ final class Planner {
 
   private PlannedDataset plan(Lineage.Binary lineage, PlannedDataset left, PlannedDataset right) {
     if (lineage instanceof Lineage.Union) {
-      return create(lineage, (long) left.partitions + right.partitions)
+      return create(lineage, (long) left.partitions + right.partitions, List.of(left, right))
           .reads(left)
           .reads(right, NarrowInput.Mapping.SHIFTED, left.partitions)
           .computedBy(new Transforms.Concat(2));
     } else if (lineage instanceof Lineage.Cartesian) {
-      return create(lineage, (long) left.partitions * right.partitions)
+      return create(lineage, (long) left.partitions * right.partitions, List.of(left, right))
           .reads(left, NarrowInput.Mapping.QUOTIENT, right.partitions)
           .reads(right, NarrowInput.Mapping.REMAINDER, right.partitions)
           .withTable()
@@ -184,26 +232,39 @@ final class Planner {
               .formatted(zipped.call().site, left.partitions, right.partitions),
           null);
     }
-    return create(zipped, left.partitions)
+    return create(zipped, left.partitions, List.of(left, right))
         .reads(left)
         .reads(right)
         .computedBy(new Transforms.Zip());
   }
 
   private PlannedDataset wire(
-      PlannedDataset dataset, Lineage.ByKey lineage, List<PlannedDataset> pairs, Partitioning by) {
+      PlannedDataset dataset,
+      Lineage.ByKey lineage,
+      List<PlannedDataset> pairs,
+      List<Use> uses,
+      Partitioning by) {
     Aggregating combining = lineage instanceof Lineage.Aggregated it ? it.functions() : null;
     List<KeyedInput> inputs = new ArrayList<>(2);
-    pairs.forEach(input -> inputs.add(readKeyed(dataset, input, by, combining)));
+    pairs.forEach(
+        input -> inputs.add(readKeyed(dataset, input, by, combining, uses.get(inputs.size()))));
     Operator operator;
     if (combining != null) {
       operator = new Keyed.Aggregate(inputs.get(0), combining);
     } else if (lineage instanceof Lineage.Joined join) {
-      operator = new Keyed.Join(inputs.get(0), inputs.get(1), join.kind());
+      operator = new Keyed.Join(inputs.get(0), inputs.get(1), join.kind(), join.call().site);
     } else {
       operator = new Keyed.Group(inputs);
     }
-    return dataset.withTable().needs(new PlannedDataset.Wired(operator, lineage, pairs));
+    return dataset.withTable().needs(new PlannedDataset.Wired(operator, lineage, pairs, uses));
+  }
+
+  private PlannedDataset spread(
+      PlannedDataset dataset, PlannedDataset input, Partitioning wanted, Use use) {
+    KeyedInput pairs = readKeyed(dataset, input, wanted, null, use);
+    return dataset.lineage instanceof Lineage.Ranged by && by.sorted()
+        ? dataset.withTable().computedBy(new Keyed.Sort(by.order()))
+        : dataset.computedBy(new Keyed.Gather(pairs));
   }
 
   /** Reads pairs as {@code wanted} partitions them: through a shuffle, unless they already are. */
@@ -211,16 +272,37 @@ final class Planner {
       PlannedDataset reader,
       PlannedDataset input,
       Partitioning wanted,
-      @Nullable Aggregating combining) {
+      @Nullable Aggregating combining,
+      Use use) {
     reader.partitioning = wanted;
-    if (wanted.matches(input.partitioning)) {
-      return new KeyedInput(false, reader.reads(input).inputs.size() - 1);
+    return wanted.matches(input.partitioning)
+        ? new KeyedInput(KeyedInput.Way.NARROW, reader.reads(input).inputs.size() - 1, use)
+        : shuffle(reader, input, wanted, combining, use);
+  }
+
+  private KeyedInput shuffle(
+      PlannedDataset reader,
+      PlannedDataset input,
+      Partitioning by,
+      @Nullable Aggregating combining,
+      Use use) {
+    // Only what can run takes a stage's number.
+    int stage = reader.isOptimised ? -1 : stages.getAsInt();
+    reader.shuffles.add(new PlannedDataset.Shuffle(stage, input, by, combining, use));
+    return new KeyedInput(KeyedInput.Way.SHUFFLE, reader.shuffles.size() - 1, use);
+  }
+
+  private PlannedDataset create(Lineage lineage, long partitions, List<PlannedDataset> sources) {
+    PlannedDataset dataset = create(lineage, partitions);
+    dataset.sources = sources;
+    dataset.isOptimised = optimises && lineage instanceof Lineage.Joined;
+    for (PlannedDataset source : sources) {
+      dataset.isOptimised |= source.isOptimised;
     }
-    reader.shuffles.add(new PlannedDataset.Shuffle(stages.getAsInt(), input, wanted, combining));
-    return new KeyedInput(true, reader.shuffles.size() - 1);
+    return dataset;
   }
 
   private PlannedDataset create(Lineage lineage, long partitions) {
-    return new PlannedDataset(lineage.call(), nextId(), partitions);
+    return new PlannedDataset(lineage, nextId(), partitions);
   }
 }

@@ -7,6 +7,7 @@ import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.io.local.HeldFolder;
 import dev.filbert.key.Keys;
 import dev.filbert.lineage.Call;
+import dev.filbert.lineage.Lineage;
 import dev.filbert.plan.BroadcastHandle;
 import dev.filbert.plan.BroadcastValue;
 import dev.filbert.plan.Handle;
@@ -113,6 +114,19 @@ final class Publisher {
   }
 
   private Future<Void> publishOne(PlannedDataset dataset) {
+    if (dataset.work instanceof PlannedDataset.MeasureFirst join) {
+      return actions
+          .gather(
+              dataset.call, dataset.inputs.get(0).dataset(), new int[] {0}, new Terminals.Measure())
+          .compose(
+              sizes -> {
+                JoinPlans.decide(dataset, join, (Long) sizes.get(0).get(0), run.broadcastSize());
+                return publishOne(dataset);
+              });
+    } else if (dataset.lineage instanceof Lineage.Joined
+        && !dataset.parents().stream().allMatch(it -> memoOf(it).isDone())) {
+      return publish(dataset.parents()).compose(sides -> publishOne(dataset));
+    }
     planner.reconsider(dataset);
     List<Future<StagePlan>> stages = new ArrayList<>(dataset.shuffles.size());
     for (PlannedDataset.Shuffle shuffle : dataset.shuffles) {
@@ -145,7 +159,10 @@ final class Publisher {
       PlannedDataset reader, PlannedDataset.Shuffle shuffle, Routing routing) {
     int tables = shuffle.mapped().tables + (shuffle.combining() == null ? 0 : 1);
     var code =
-        new StageCode(new ShuffleWrite(routing, shuffle.combining()), null, Math.max(1, tables));
+        new StageCode(
+            new ShuffleWrite(routing, shuffle.combining(), shuffle.use()),
+            null,
+            Math.max(1, tables));
     return new StagePlan(
         shuffle.stage(),
         shuffle.mapped().id,

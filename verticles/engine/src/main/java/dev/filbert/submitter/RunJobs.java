@@ -109,6 +109,15 @@ public final class RunJobs {
     return submitter.maxResultSize();
   }
 
+  boolean optimises() {
+    return submitter.optimises;
+  }
+
+  /** The most heap that a join's side may take, to be broadcast. */
+  long broadcastSize() {
+    return submitter.broadcastSize;
+  }
+
   /** Rises whenever a shuffle's content changes, which voids what earlier jobs made of it. */
   int rollbacks() {
     return plan.rollbacks();

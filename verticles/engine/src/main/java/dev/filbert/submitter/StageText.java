@@ -1,7 +1,13 @@
 package dev.filbert.submitter;
 
+import dev.filbert.column.Guard;
+import dev.filbert.column.Layout;
+import dev.filbert.column.Part;
 import dev.filbert.lineage.Call;
 import dev.filbert.lineage.Graphs;
+import dev.filbert.plan.Sources;
+import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -27,6 +33,21 @@ final class StageText {
     return text.toString();
   }
 
+  static String ofScan(Class<?> record, Sources.Splits scan) {
+    List<String> read = new ArrayList<>();
+    for (RecordComponent component : record.getRecordComponents()) {
+      if (scan.use().of(Part.of(record, component.getName())) != null || !Layout.isPlain(record)) {
+        read.add(component.getName());
+      }
+    }
+    return "reads %d of %d columns %s"
+            .formatted(read.size(), record.getRecordComponents().length, read)
+        + (Layout.isPlain(record)
+            ? ""
+            : " since " + record.getSimpleName() + " has a constructor or equals of its own")
+        + (scan.guard().equals(Guard.OPEN) ? "" : ", skips what cannot have " + scan.guard());
+  }
+
   private static void describe(
       String stage, PlannedDataset root, String purpose, StringBuilder text) {
     text.append(stage)
@@ -43,6 +64,7 @@ final class StageText {
           dataset.shuffles.stream()
                   .map(shuffle -> ", reads stage " + shuffle.stage())
                   .collect(Collectors.joining())
+              + dataset.note
               + (dataset.level == null ? "" : ", persisted " + dataset.level);
       // One call may make several datasets, which the user never asked about.
       if (dataset.call != previous || !notes.isEmpty()) {

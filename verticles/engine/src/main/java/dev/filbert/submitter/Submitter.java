@@ -44,6 +44,9 @@ public final class Submitter {
   private static final long TICK_MILLIS = 1000;
   private static final Duration REPORT_WAITING_AFTER = Duration.ofSeconds(3);
 
+  final boolean optimises;
+  final long broadcastSize;
+
   private final Context context;
   private final Callers callers;
   private final boolean local;
@@ -74,6 +77,8 @@ public final class Submitter {
     callers = new Callers(context);
     local = fabric.isLocal();
     maxResultSize = settings.bytesOr("results.max-size", Runtime.getRuntime().maxMemory() / 4);
+    optimises = settings.flag("optimizer.enabled");
+    broadcastSize = settings.bytes("optimizer.broadcast-size");
     starvationTimeout = settings.duration("scheduler.starvation-timeout");
     startTimeout = settings.duration("cluster.start-timeout");
     ownCodec =

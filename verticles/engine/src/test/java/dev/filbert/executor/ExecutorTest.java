@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.filbert.Pair;
+import dev.filbert.column.Use;
 import dev.filbert.config.Settings;
 import dev.filbert.function.Action;
 import dev.filbert.function.Mapper;
@@ -258,7 +259,7 @@ class ExecutorTest {
           RELEASE.acquireUninterruptibly();
         };
     Mapper<Object, Object> hungry = all -> new long[Integer.MAX_VALUE];
-    var shuffle = new StageCode(new ShuffleWrite(new Routing.ByHash(), null), null, 1);
+    var shuffle = new StageCode(new ShuffleWrite(new Routing.ByHash(), null, Use.WHOLE), null, 1);
     return new ToExecutor.ExtendPlan(
         RUN,
         List.of(
@@ -275,7 +276,8 @@ class ExecutorTest {
                 2,
                 List.of(),
                 List.of(MAP_STAGE),
-                Codec.ENGINE.encode(new Keyed.Gather(new KeyedInput(true, 0)))),
+                Codec.ENGINE.encode(
+                    new Keyed.Gather(new KeyedInput(KeyedInput.Way.SHUFFLE, 0, Use.WHOLE)))),
             new DatasetPlan(
                 3,
                 1,

@@ -187,7 +187,7 @@ final class Story {
   Open end(Open attempt, Outcome outcome, Duration time) {
     open.remove(attempt);
     AttemptMetrics metrics =
-        new AttemptMetrics("host", 0, 0, time.toNanos(), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+        new AttemptMetrics("host", 0, 0, time.toNanos(), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, null);
     report(attempt.executor, new Ended(attempt.launch.attempt(), outcome, metrics));
     return attempt;
   }

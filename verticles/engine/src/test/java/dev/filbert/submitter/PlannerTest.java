@@ -9,6 +9,7 @@ import dev.filbert.lineage.Call;
 import dev.filbert.lineage.Definition;
 import dev.filbert.lineage.Lineage;
 import dev.filbert.lineage.LineageText;
+import dev.filbert.optimizer.Node;
 import dev.filbert.plan.Routing;
 import dev.filbert.plan.Transforms;
 import dev.filbert.serial.Codec;
@@ -33,6 +34,7 @@ class PlannerTest {
   private final Planner planner =
       new Planner(
           stages::getAndIncrement,
+          false,
           read -> {
             listings.add(Promise.promise());
             return listings.get(listings.size() - 1).future();
@@ -66,7 +68,9 @@ class PlannerTest {
 
     Future<PlannedDataset> first = planner.plan(definitionOf(step(read)));
     Future<PlannedDataset> second = planner.plan(definitionOf(join(read, read)));
-    listings.get(1).complete(new Planner.Splits(List.of(), List.of(Path.of("input"))));
+    listings
+        .get(1)
+        .complete(new Planner.Splits(List.of(), List.of(Path.of("input")), Node.Input.NONE));
 
     assertThat(failing.cause()).hasMessage("no such folder");
     assertThat(listings).hasSize(2);

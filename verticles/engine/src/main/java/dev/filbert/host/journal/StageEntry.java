@@ -1,6 +1,7 @@
 package dev.filbert.host.journal;
 
 import dev.filbert.id.AttemptId;
+import dev.filbert.protocol.Savings;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
@@ -30,6 +31,11 @@ final class StageEntry {
   private final BitSet missing = new BitSet();
   private int missingCount;
   private int keptUnsuccessful;
+
+  private long filesSkipped;
+  private long rowGroupsSkipped;
+  private long rowsSieved;
+  private List<String> joins = List.of();
 
   List<Integer> parents = List.of();
   String state = SKIPPED;
@@ -111,6 +117,16 @@ final class StageEntry {
         missing.clear(attempt.partition);
         missingCount--;
       }
+      Savings savings = attempt.metrics.savings();
+      if (savings != null) {
+        filesSkipped += savings.filesSkipped();
+        rowGroupsSkipped += savings.rowGroupsSkipped();
+        rowsSieved += savings.rowsSieved();
+        joins =
+            savings.joins().size() > joins.size()
+                ? savings.joins().stream().map(Clip.NAME::of).toList()
+                : joins;
+      }
       if (slowest == null || attempt.metrics.runNanos() > slowest.metrics.runNanos()) {
         slowest = attempt;
       }
@@ -153,6 +169,10 @@ final class StageEntry {
         .put("total", tasks)
         .put("submissions", submissions)
         .put("recomputed", recomputed)
+        .put("joins", new JsonArray(new ArrayList<>(joins)))
+        .put(
+            "skipped",
+            JsonObject.of("files", filesSkipped, "rowGroups", rowGroupsSkipped, "rows", rowsSieved))
         .time("started", started)
         .time("ended", finished)
         .put("failure", failure)

@@ -28,6 +28,7 @@ export function diagnose(stage, running = []) {
     holdingUp(stage, running),
     ...(stage.measured > 0 ? checks.map((check) => check(stage)) : []),
     repeatedWork(stage),
+    optimised(stage),
   ].filter(Boolean);
 }
 
@@ -140,6 +141,17 @@ function tinyTasks({ total, metrics: { runNanos } }) {
     fact: `The stage has ${count(total)} tasks, and the median one took ${nanos(runNanos.median)}.`,
     advice: 'Starting them costs more than their work: use fewer partitions.',
   };
+}
+
+function optimised({ joins = [], skipped = {} }) {
+  const facts = [
+    ...joins,
+    skipped.files > 0 && `Skipped ${plural(skipped.files, 'file')}`,
+    skipped.rowGroups > 0 && `Skipped ${plural(skipped.rowGroups, 'row group')}`,
+    skipped.rows > 0 && `Dropped ${plural(skipped.rows, 'row')} that a join had no key for`,
+  ].filter(Boolean);
+  if (facts.length === 0) return null;
+  return { kind: 'Optimiser', fact: `${facts.join('. ')}.`, advice: 'explain() shows the plan.' };
 }
 
 function repeatedWork({ recomputed, failed, state }) {

@@ -1,0 +1,61 @@
+package dev.filbert.optimizer;
+
+import dev.filbert.lineage.Lineage;
+import dev.filbert.plan.Operator;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** One step of lineage, with what the rules need to know of it and of all that feeds it. */
+public final class Node {
+  /**
+   * What planning has found out about a source.
+   *
+   * @param table its record, if it can be pruned and skipped
+   */
+  public record Input(long bytes, boolean isPure, @Nullable Class<?> table) {
+    public static final Input NONE = new Input(0, true, null);
+  }
+
+  public final Lineage lineage;
+  public final List<Node> inputs;
+  public final Facts facts;
+
+  /** Whether its tasks may be run again for each job: nothing that they call could tell. */
+  public final boolean isRepeatable;
+
+  final Input source;
+  final Estimate estimate;
+  private final BooleanSupplier persisted;
+
+  /** {@code narrow} are the inputs that it reads without a shuffle. */
+  public Node(
+      Lineage lineage,
+      List<Node> inputs,
+      List<Node> narrow,
+      Input source,
+      Facts facts,
+      BooleanSupplier persisted) {
+    this.lineage = lineage;
+    this.inputs = inputs;
+    this.source = source;
+    this.facts = facts;
+    this.persisted = persisted;
+    isRepeatable =
+        isPersisted()
+            || (source.isPure && facts.isPure() && narrow.stream().allMatch(it -> it.isRepeatable));
+    estimate = Estimate.of(this);
+  }
+
+  public boolean isPersisted() {
+    return persisted.getAsBoolean();
+  }
+
+  public @Nullable Class<?> table() {
+    return source.table;
+  }
+
+  @Nullable Operator operator() {
+    return lineage instanceof Lineage.Transformed step ? step.operator() : null;
+  }
+}
