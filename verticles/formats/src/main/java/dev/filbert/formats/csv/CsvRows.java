@@ -51,7 +51,7 @@ final class CsvRows implements CsvStrays.Rest, Closeable {
   }
 
   /** Whether {@link #cells} has the row, and a glance shows what {@link #isData} would find. */
-  boolean isOrdinary() {
+  boolean isOrdinary() throws IOException {
     int width = cells.width;
     int named = dialect.headings().size();
     if (current != null || named == 0 || width > dialect.width()) {
@@ -67,7 +67,7 @@ final class CsvRows implements CsvStrays.Rest, Closeable {
               && ((first > ' ' && first != '\\') || isFilled(cells.text(c)));
     }
     CsvStrays strays = dialect.strays();
-    return filled && (strays == null || strays.passes(cells));
+    return filled && (strays == null || strays.passes(cells, this));
   }
 
   private static boolean isFilled(String cell) {

@@ -96,7 +96,7 @@ public final class CsvStrays implements Serializable {
   }
 
   /** Whether {@link #judge} is sure to pass this row, which has more than a lone first cell. */
-  boolean passes(CsvCells cells) {
+  boolean passes(CsvCells cells, Rest rest) throws IOException {
     if (cells.line == lineOfSums || CsvTotals.mayMentionTotal(cells)) {
       return false;
     } else if (cells.starts[0] < cells.ends[0]
@@ -104,12 +104,15 @@ public final class CsvStrays implements Serializable {
         && !digitMayStartName) {
       return true;
     }
-    String first = cells.text(0);
-    String label = first.strip();
-    return !label.isEmpty()
-        && !mayBeName(label)
-        && !isComment(first)
-        && !CsvTotals.announces(label);
+    int column = 0;
+    String text = cells.text(0);
+    while (text.isBlank()) {
+      text = cells.text(++column);
+    }
+    String label = text.strip();
+    return !mayBeName(label)
+        && !CsvTotals.announces(label)
+        && (column == 0 ? !isComment(text) : rest.totals().passesWithoutLabel(cells));
   }
 
   /** What the row may be other than data, or null. */

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,6 +97,12 @@ final class CsvTotals {
     return proven || (footer && hint >= 0) ? Stray.DOUBT : null;
   }
 
+  /** Whether {@link #judge} is sure to pass a row that has neither a first cell nor a hint. */
+  boolean passesWithoutLabel(CsvCells cells) {
+    return (unlabelled.others.size() > 1 && unlabelled.sums.isEmpty())
+        || IntStream.range(1, cells.width).anyMatch(c -> !mayBeAmount(cells.text(c).strip()));
+  }
+
   /** Within the table, {@code Total} may be a name, so it must add up as well. */
   boolean isSubtotal(CsvRow row, String label) {
     return label.regionMatches(true, 0, "sub", 0, 3)
@@ -170,12 +177,16 @@ final class CsvTotals {
     boolean digits = false;
     for (int c = from; c < row.width(); c++) {
       String cell = row.stripped(c);
-      if (!AMOUNT.matcher(cell).matches() && !Spelling.isMissing(cell)) {
+      if (!mayBeAmount(cell)) {
         return false;
       }
       digits |= cell.chars().anyMatch(Character::isDigit);
     }
     return digits;
+  }
+
+  private static boolean mayBeAmount(String cell) {
+    return AMOUNT.matcher(cell).matches() || Spelling.isMissing(cell);
   }
 
   /** With a label in any words, it takes more to rule out chance, as in 10, 20, 30. */

@@ -22,7 +22,8 @@ final class Repeats {
 
   @Nullable Object get(byte[] bytes, int from, int to) {
     vacant = -1;
-    if (to - from > MAX_BYTES || (resting > 0 && resting-- > 0)) {
+    if (to - from > MAX_BYTES || resting > 0) {
+      resting = Math.max(resting - 1, 0);
       return null;
     }
     int slot =

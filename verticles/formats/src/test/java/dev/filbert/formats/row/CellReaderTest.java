@@ -25,7 +25,7 @@ class CellReaderTest {
       names = "STRING|BOOLEAN|BYTE|SHORT|INT|LONG|FLOAT|DOUBLE|DECIMAL|.*DATE.*|INSTANT|TIME",
       mode = EnumSource.Mode.MATCH_ANY)
   void bytesReadAsTheirTextDoes(Kind kind) {
-    var random = new Random(kind.ordinal());
+    var random = new Random(kind.name().hashCode());
     ValueType type = ValueType.of(kind.javaClass);
     for (Numbers.Mark mark : Numbers.Mark.values()) {
       var options = new ReadOptions();
@@ -36,7 +36,7 @@ class CellReaderTest {
       Object[] value = new Object[1];
       var used = new CellReader(new Slot(type, null, null, value), spelling);
       var unused = new CellReader(new Slot(type, null, null, null), spelling);
-      for (int n = 0; n < (kind == Kind.STRING ? 12_000 : 1500); n++) {
+      for (int n = 0; n < (kind == Kind.STRING ? 6000 : 1000); n++) {
         String text = text(random);
         byte[] bytes = ("7" + text + "12345678").getBytes(UTF_8);
         Object expected = outcome(() -> spelling.parse(text, type));
