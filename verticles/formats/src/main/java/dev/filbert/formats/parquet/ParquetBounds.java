@@ -145,7 +145,7 @@ final class ParquetBounds {
   /** False for NaN too, which makes some writers lose track of the other bound. */
   @SuppressWarnings("unchecked")
   private static boolean areInOrder(Object least, Object greatest) {
-    return least instanceof Double || least instanceof Float
+    return (least instanceof Double || least instanceof Float)
         ? ((Number) least).doubleValue() <= ((Number) greatest).doubleValue()
         : ((Comparable<Object>) least).compareTo(greatest) <= 0;
   }
