@@ -14,9 +14,6 @@ import dev.filbert.column.TableSplit;
 import dev.filbert.column.Use;
 import dev.filbert.formats.row.BadValue;
 import dev.filbert.formats.row.JsonValues;
-import dev.filbert.io.FileSlice;
-import dev.filbert.io.FileSource;
-import dev.filbert.io.InputFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -139,8 +136,8 @@ class TextColumnsTest {
   void anUnusedComponentIsCheckedButNotBuilt() throws Exception {
     var scan = new Scan(Use.only(Part.of(Sale.class, "id"), Use.WHOLE), Guard.OPEN, piece -> {});
     String json = "{\"id\":1,\"amount\":2}\n{\"id\":3,\"amount\":4.5}";
-    for (RowSource<Sale, ?> source :
-        List.<RowSource<Sale, ?>>of(
+    for (Source<Sale> source :
+        List.<Source<Sale>>of(
             Csv.source(file("year=1/a.csv", "id,amount\n1,2\n3,4.5"), Sale.class),
             JsonLines.source(file("year=1/a.json", json), Sale.class))) {
       try (Batches batches = open(source, scan)) {
@@ -167,25 +164,7 @@ class TextColumnsTest {
     }
   }
 
-  private static Batches open(RowSource<Sale, ?> source, Scan scan) throws Exception {
-    List<Source.Split<?>> splits = new ArrayList<>();
-    new FileSource<Sale>(source.path) {
-      private static final long serialVersionUID = 1;
-
-      @Override
-      protected boolean isSplittable(InputFile file) {
-        return false;
-      }
-
-      @Override
-      protected List<Split<Sale>> splits(List<FileSlice> slices) throws IOException {
-        splits.addAll(
-            source instanceof CsvSource<?> csv
-                ? csv.splits(slices)
-                : ((JsonLinesSource<?>) source).splits(slices));
-        return List.of(() -> null);
-      }
-    }.split(1);
-    return ((TableSplit<?>) splits.get(0)).open(scan);
+  private static Batches open(Source<Sale> source, Scan scan) throws Exception {
+    return ((TableSplit<?>) source.split(1).get(0)).open(scan);
   }
 }
