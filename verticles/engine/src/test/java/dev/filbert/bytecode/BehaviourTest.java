@@ -343,7 +343,7 @@ class BehaviourTest {
                 .filter(Sale::paid)
                 .mapToDouble(Sale::total)
                 .sum();
-    Mapper<Pair<Sale, Sale>, ?> outer =
+    Mapper<Pair<?, ?>, ?> outer =
         both -> new Pair<>(both.key(), Optional.ofNullable(both.value()));
     Mapper<Pair<Long, Sale>, Iterable<Object>> lazy =
         pair -> {
