@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Broadcasting(int held, @Nullable String column) {
   /** Null if the join must lie by key. */
-  public static @Nullable Broadcasting of(Node join, Demand demand) {
+  public static @Nullable Broadcasting of(Step join, Demand demand) {
     var lineage = (Lineage.Joined) join.lineage;
     JoinKind kind = lineage.kind();
     if (lineage.partitions() > 0
@@ -28,7 +28,7 @@ public record Broadcasting(int held, @Nullable String column) {
     boolean leftIsSmaller =
         join.inputs.get(0).estimate.bytes() < join.inputs.get(1).estimate.bytes();
     int held = kind == JoinKind.RIGHT_OUTER || (kind == JoinKind.INNER && leftIsSmaller) ? 0 : 1;
-    Node streamed = join.inputs.get(1 - held);
+    Step streamed = join.inputs.get(1 - held);
     // No shuffle keeps that side, so each job computes it again.
     return streamed.isRepeatable
         ? new Broadcasting(

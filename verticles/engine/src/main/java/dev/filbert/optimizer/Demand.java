@@ -49,7 +49,7 @@ public record Demand(Use use, List<Guard> guards, Steadiness steadiness) {
    * all its parts; and what feeds a shuffle is run again for a job that needs more only if it is
    * pure.
    */
-  public static boolean isFixed(Node step) {
+  public static boolean isFixed(Step step) {
     if (step.isPersisted() || step.lineage instanceof Lineage.Aggregated) {
       return true;
     }
@@ -59,7 +59,7 @@ public record Demand(Use use, List<Guard> guards, Steadiness steadiness) {
   }
 
   /** The demand on one of a step's inputs. */
-  public Demand on(Node step, int input) {
+  public Demand on(Step step, int input) {
     if (step.lineage instanceof Lineage.Joined) {
       if (!step.inputs.get(input).isRepeatable) {
         return ELEMENTS;
@@ -76,7 +76,7 @@ public record Demand(Use use, List<Guard> guards, Steadiness steadiness) {
         steadiness.of(step, input));
   }
 
-  public static boolean movesKeys(Node step) {
+  public static boolean movesKeys(Step step) {
     return step.lineage instanceof Lineage.ByKey
         || step.lineage instanceof Lineage.Partitioned
         || step.lineage instanceof Lineage.Ranged;

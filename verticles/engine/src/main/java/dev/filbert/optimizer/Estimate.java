@@ -14,7 +14,7 @@ record Estimate(double bytes, double share) {
   /** What a filter or an aggregation is taken to leave, and a flat map to start from. */
   private static final double USUAL_SHARE = 0.25;
 
-  static Estimate of(Node step) {
+  static Estimate of(Step step) {
     if (step.inputs.isEmpty()) {
       return new Estimate(step.source.bytes(), 1);
     }

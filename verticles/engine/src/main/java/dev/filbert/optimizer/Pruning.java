@@ -13,7 +13,7 @@ public final class Pruning {
   private Pruning() {}
 
   /** What is used of an input's elements, if {@code use} is of the step's. */
-  static Use useOf(Node step, int input, Use use) {
+  static Use useOf(Step step, int input, Use use) {
     Lineage lineage = step.lineage;
     Part side = input == 0 ? Part.KEY : Part.VALUE;
     if (lineage instanceof Lineage.Transformed transformed) {
@@ -48,7 +48,7 @@ public final class Pruning {
   }
 
   /** What a filter looks at itself. */
-  public static Use readBy(Node filter) {
+  public static Use readBy(Step filter) {
     return filter.facts.useOf(0, 0, Use.WHOLE);
   }
 

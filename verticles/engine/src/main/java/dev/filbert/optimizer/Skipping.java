@@ -21,7 +21,7 @@ public final class Skipping {
   private Skipping() {}
 
   /** What an input's rows must meet to matter, if the step's must meet {@code guards}. */
-  static List<Guard> guardsOf(Node step, List<Guard> guards) {
+  static List<Guard> guardsOf(Step step, List<Guard> guards) {
     List<Guard> all =
         new ArrayList<>(isTransparent(step) && !step.isPersisted() ? guards : List.of());
     if (step.operator() instanceof Transforms.Filter
@@ -36,11 +36,11 @@ public final class Skipping {
   }
 
   /** The table's component that this part of each element is, if rows may be skipped by it. */
-  static @Nullable String columnOf(Node step, List<Part> path) {
+  static @Nullable String columnOf(Step step, List<Part> path) {
     return columnOf(step, path, new int[] {MAX_STEPS});
   }
 
-  private static @Nullable String columnOf(Node step, @Nullable List<Part> path, int[] stepsLeft) {
+  private static @Nullable String columnOf(Step step, @Nullable List<Part> path, int[] stepsLeft) {
     Class<?> table = step.table();
     if (path == null || step.isPersisted() || stepsLeft[0]-- <= 0) {
       return null;
@@ -58,7 +58,7 @@ public final class Skipping {
         : null;
   }
 
-  private static @Nullable List<Part> originOf(Node step, List<Part> path) {
+  private static @Nullable List<Part> originOf(Step step, List<Part> path) {
     if (step.operator() instanceof Transforms.Map) {
       return step.facts.functions().get(0).originOf(path);
     } else if (!(step.operator() instanceof Transforms.MapValues)
@@ -77,7 +77,7 @@ public final class Skipping {
     return inPair;
   }
 
-  private static boolean isTransparent(Node step) {
+  private static boolean isTransparent(Step step) {
     Operator operator = step.operator();
     return step.facts.isPure()
         && (operator instanceof Transforms.Map

@@ -20,7 +20,7 @@ public record Steadiness(@Nullable Use use, boolean seesPartitions, boolean coun
   static final Steadiness AS_WRITTEN = new Steadiness(Use.WHOLE, true, true);
 
   /** What an input must keep to. */
-  Steadiness of(Node step, int input) {
+  Steadiness of(Step step, int input) {
     Lineage lineage = step.lineage;
     if (lineage instanceof Lineage.Joined) {
       // Its own use is steady by now, and with it all that is beneath.

@@ -15,7 +15,7 @@ import dev.filbert.lineage.Definition;
 import dev.filbert.lineage.Lineage;
 import dev.filbert.lineage.LineageText;
 import dev.filbert.optimizer.Demand;
-import dev.filbert.optimizer.Node;
+import dev.filbert.optimizer.Step;
 import dev.filbert.plan.AccumulatorHandle;
 import dev.filbert.plan.BroadcastHandle;
 import dev.filbert.plan.StageCode;
@@ -264,7 +264,7 @@ public final class Actions {
             bytes += file.getFileSystem() == FileSystems.getDefault() ? file.toFile().length() : 0;
           }
           return new Planner.Splits(
-              splits, new ArrayList<>(files), new Node.Input(bytes, pure, record));
+              splits, new ArrayList<>(files), new Step.Input(bytes, pure, record));
         });
   }
 

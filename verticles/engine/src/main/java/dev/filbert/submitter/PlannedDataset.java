@@ -7,7 +7,7 @@ import dev.filbert.lineage.Call;
 import dev.filbert.lineage.Graphs;
 import dev.filbert.lineage.Lineage;
 import dev.filbert.optimizer.Broadcasting;
-import dev.filbert.optimizer.Node;
+import dev.filbert.optimizer.Step;
 import dev.filbert.plan.Aggregating;
 import dev.filbert.plan.Operator;
 import dev.filbert.protocol.NarrowInput;
@@ -84,12 +84,12 @@ public final class PlannedDataset {
   /** What its lineage's inputs were planned as. */
   List<PlannedDataset> sources = List.of();
 
-  Node.Input source = Node.Input.NONE;
+  Step.Input source = Step.Input.NONE;
 
   /** Whether jobs run {@link Variants} of it, and never itself: it comes from a table or a join. */
   boolean isOptimised;
 
-  @Nullable Node node;
+  @Nullable Step step;
 
   /** By what they were made of, the least recently used first. */
   final Map<Object, PlannedDataset> variants = new LinkedHashMap<>();

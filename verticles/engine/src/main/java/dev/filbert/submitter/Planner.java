@@ -8,7 +8,7 @@ import dev.filbert.column.Guard;
 import dev.filbert.column.Use;
 import dev.filbert.lineage.Definition;
 import dev.filbert.lineage.Lineage;
-import dev.filbert.optimizer.Node;
+import dev.filbert.optimizer.Step;
 import dev.filbert.plan.Aggregating;
 import dev.filbert.plan.Keyed;
 import dev.filbert.plan.KeyedInput;
@@ -18,7 +18,6 @@ import dev.filbert.plan.Sources;
 import dev.filbert.plan.Transforms;
 import dev.filbert.protocol.NarrowInput;
 import dev.filbert.serial.Frozen;
-import dev.filbert.storage.Blob;
 import io.vertx.core.Future;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Planner {
   /** A source's partitions, and the files that they read. */
-  record Splits(List<Frozen<Source.Split<?>>> splits, List<Path> files, Node.Input input) {}
+  record Splits(List<Frozen<Source.Split<?>>> splits, List<Path> files, Step.Input input) {}
 
   /** What a source is taken to hold if it does not say. */
   static final long UNKNOWN_BYTES = 64 << 20;
@@ -154,16 +153,18 @@ final class Planner {
     if (lineage instanceof Lineage.Range range) {
       PlannedDataset numbers = create(range, range.partitions());
       numbers.source =
-          new Node.Input((long) Math.max(0, 8.0 * range.until() - 8.0 * range.from()), true, null);
+          new Step.Input((long) Math.max(0, 8.0 * range.until() - 8.0 * range.from()), true, null);
       return numbers.computedBy(new Sources.Range(range.from(), range.until(), range.partitions()));
     } else if (lineage instanceof Lineage.Parallelized list) {
       List<List<byte[]>> slices = list.slices().take();
       PlannedDataset listed = create(list, slices.size());
       long bytes = 0;
       for (List<byte[]> frames : slices) {
-        bytes += new Blob.Inline(frames).size();
+        for (byte[] frame : frames) {
+          bytes += frame.length;
+        }
       }
-      listed.source = new Node.Input(bytes, true, null);
+      listed.source = new Step.Input(bytes, true, null);
       return listed.needs(new PlannedDataset.UploadSlices(slices));
     } else if (lineage instanceof Lineage.ByKey keyed) {
       Partitioning chosen = Partitioning.choose(keyed.call(), inputs, keyed.partitions());
@@ -205,7 +206,7 @@ final class Planner {
     PlannedDataset saved =
         create(new Lineage.Saved(lineage.call()), input.partitions)
             .partitionedBy(input.partitioning);
-    saved.source = new Node.Input(UNKNOWN_BYTES, true, null);
+    saved.source = new Step.Input(UNKNOWN_BYTES, true, null);
     // What it was read from must still not be overwritten before it has been saved.
     saved.files.addAll(input.allFiles());
     return saved.needs(

@@ -10,8 +10,8 @@ import dev.filbert.lineage.Lineage;
 import dev.filbert.optimizer.Broadcasting;
 import dev.filbert.optimizer.Demand;
 import dev.filbert.optimizer.Facts;
-import dev.filbert.optimizer.Node;
 import dev.filbert.optimizer.Pruning;
+import dev.filbert.optimizer.Step;
 import dev.filbert.plan.Routing;
 import dev.filbert.plan.Sources;
 import dev.filbert.plan.Transforms;
@@ -56,8 +56,8 @@ final class Variants {
   static Future<PlannedDataset> of(
       PlannedDataset last, Call call, Callable<Demand> demand, RunJobs run, Planner planner) {
     List<PlannedDataset> unread =
-        Graphs.dependenciesFirst(List.of(last), it -> it.node == null ? it.sources : List.of());
-    unread.removeIf(it -> it.node != null);
+        Graphs.dependenciesFirst(List.of(last), it -> it.step == null ? it.sources : List.of());
+    unread.removeIf(it -> it.step != null);
     List<Facts> facts = new ArrayList<>();
     return run.offLoop(
             call,
@@ -75,12 +75,12 @@ final class Variants {
   }
 
   private static void describe(PlannedDataset dataset, Facts facts) {
-    if (dataset.node == null) {
-      dataset.node =
-          new Node(
+    if (dataset.step == null) {
+      dataset.step =
+          new Step(
               dataset.lineage,
-              dataset.sources.stream().map(it -> requireNonNull(it.node)).toList(),
-              dataset.inputs.stream().map(it -> requireNonNull(it.dataset().node)).toList(),
+              dataset.sources.stream().map(it -> requireNonNull(it.step)).toList(),
+              dataset.inputs.stream().map(it -> requireNonNull(it.dataset().step)).toList(),
               dataset.source,
               facts,
               () -> dataset.level != null);
@@ -115,7 +115,7 @@ final class Variants {
     PlannedDataset dataset = wanted.dataset;
     List<Wanted> inputs = new ArrayList<>();
     for (int i = 0; !isSettled(dataset) && i < dataset.sources.size(); i++) {
-      inputs.add(wanted(dataset.sources.get(i), wanted.demand.on(requireNonNull(dataset.node), i)));
+      inputs.add(wanted(dataset.sources.get(i), wanted.demand.on(requireNonNull(dataset.step), i)));
     }
     demands.merge(dataset, 1, Integer::sum);
     needs.put(wanted, inputs);
@@ -129,7 +129,7 @@ final class Variants {
   }
 
   private static boolean isFixed(PlannedDataset dataset) {
-    return Demand.isFixed(requireNonNull(dataset.node))
+    return Demand.isFixed(requireNonNull(dataset.step))
         || (dataset.lineage instanceof Lineage.Joined && !liesByHash(dataset));
   }
 
@@ -140,7 +140,7 @@ final class Variants {
   private PlannedDataset variantOf(Wanted wanted) {
     PlannedDataset dataset = wanted.dataset;
     Demand demand = wanted.demand;
-    Node node = requireNonNull(dataset.node);
+    Step step = requireNonNull(dataset.step);
     if (dataset.work instanceof PlannedDataset.Ready ready
         && ready.operator() instanceof Sources.Splits table) {
       return kept(
@@ -152,7 +152,7 @@ final class Variants {
             return planner
                 .variantOf(dataset)
                 .computedBy(scan)
-                .noting(StageText.ofScan(requireNonNull(node.table()), scan));
+                .noting(StageText.ofScan(requireNonNull(step.table()), scan));
           });
     }
     List<PlannedDataset> inputs = new ArrayList<>();
@@ -160,39 +160,37 @@ final class Variants {
     for (Wanted input : requireNonNull(needs.get(wanted))) {
       // What is kept of the values is this step's demand, even if its input gives more.
       uses.add(
-          Demand.movesKeys(node)
-              ? Pruning.valueOf(demand.on(node, inputs.size()).use())
+          Demand.movesKeys(step)
+              ? Pruning.valueOf(demand.on(step, inputs.size()).use())
               : Use.WHOLE);
       inputs.add(made.get(input));
     }
     if (dataset.lineage instanceof Lineage.Joined join && liesByHash(dataset)) {
-      return joinOf(dataset, join, Broadcasting.of(node, demand), inputs, uses);
+      return joinOf(dataset, join, Broadcasting.of(step, demand), inputs, uses);
     }
     return kept(
         dataset,
         List.of(inputs, uses),
         () -> {
-          String obstacle = node.facts.obstacle();
+          String obstacle = step.facts.obstacle();
           PlannedDataset variant =
-              planner.planAgain(dataset, rewritten(dataset, node), inputs, uses);
+              planner.planAgain(dataset, rewritten(dataset, step), inputs, uses);
           return obstacle == null ? variant : variant.noting("not fully understood: " + obstacle);
         });
   }
 
-  private static Lineage rewritten(PlannedDataset dataset, Node node) {
-    if (!(dataset.lineage instanceof Lineage.Transformed step)) {
+  private static Lineage rewritten(PlannedDataset dataset, Step step) {
+    if (!(dataset.lineage instanceof Lineage.Transformed it)) {
       return dataset.lineage;
-    } else if (!node.facts.isPure()) {
-      return step.with(new Transforms.CountedAs(dataset.id, step.operator()));
+    } else if (!step.facts.isPure()) {
+      return it.with(new Transforms.CountedAs(dataset.id, it.operator()));
     }
-    return step.operator() instanceof Transforms.Filter filter
-        ? step.with(new Transforms.Filter(filter.condition(), Pruning.readBy(node)))
-        : step;
+    return it.operator() instanceof Transforms.Filter filter
+        ? it.with(new Transforms.Filter(filter.condition(), Pruning.readBy(step)))
+        : it;
   }
 
-  /**
-   * Each side that is shuffled is a dataset of its own, which all the join's variants can share.
-   */
+  /** Each side that is shuffled is a dataset of its own, which the join's variants can share. */
   private PlannedDataset joinOf(
       PlannedDataset dataset,
       Lineage.Joined join,
@@ -215,7 +213,7 @@ final class Variants {
       PlannedDataset shuffled;
       if (byKey.matches(input.partitioning) && !(mayBroadcast && input != streamed)) {
         shuffled = null;
-      } else if (requireNonNull(dataset.sources.get(i).node).isRepeatable) {
+      } else if (requireNonNull(dataset.sources.get(i).step).isRepeatable) {
         shuffled = kept(dataset, List.of(i, input, use), shuffle);
       } else {
         shuffled = dataset.shuffledOnce.computeIfAbsent(i, side -> shuffle.get());

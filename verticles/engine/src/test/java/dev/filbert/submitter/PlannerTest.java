@@ -9,7 +9,7 @@ import dev.filbert.lineage.Call;
 import dev.filbert.lineage.Definition;
 import dev.filbert.lineage.Lineage;
 import dev.filbert.lineage.LineageText;
-import dev.filbert.optimizer.Node;
+import dev.filbert.optimizer.Step;
 import dev.filbert.plan.Routing;
 import dev.filbert.plan.Transforms;
 import dev.filbert.serial.Codec;
@@ -70,7 +70,7 @@ class PlannerTest {
     Future<PlannedDataset> second = planner.plan(definitionOf(join(read, read)));
     listings
         .get(1)
-        .complete(new Planner.Splits(List.of(), List.of(Path.of("input")), Node.Input.NONE));
+        .complete(new Planner.Splits(List.of(), List.of(Path.of("input")), Step.Input.NONE));
 
     assertThat(failing.cause()).hasMessage("no such folder");
     assertThat(listings).hasSize(2);
@@ -87,6 +87,8 @@ class PlannerTest {
     definitionOf(saved).checkpoint(call("checkpoint"), null);
 
     assertThat(plan(later).parents().get(0).work).isInstanceOf(PlannedDataset.SaveFirst.class);
+    // As publishing does, once it is saved.
+    plan(saved).work = null;
     Awaitility.await()
         .until(
             () -> {

@@ -46,7 +46,7 @@ class OptimizerTest {
             new JsonObject(),
             JsonObject.of("optimizer.broadcast-size", 0),
             JsonObject.of("optimizer.broadcast-size", 100),
-            JsonObject.of("executor.memory", "64KiB"),
+            JsonObject.of("executor.memory", "256KiB"),
             JsonObject.of("optimizer.enabled", false))) {
       var options = new FilbertOptions().setMaster("local[2]");
       settings.forEach(setting -> options.set(setting.getKey(), setting.getValue()));

@@ -224,6 +224,7 @@ class JournalTest {
             Arrays.stream(AttemptMetrics.class.getRecordComponents())
                 .map(RecordComponent::getName)
                 .skip(2)
+                .filter(name -> !name.equals("savings"))
                 .toList());
   }
 

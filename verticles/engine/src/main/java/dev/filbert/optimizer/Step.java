@@ -7,7 +7,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One step of lineage, with what the rules need to know of it and of all that feeds it. */
-public final class Node {
+public final class Step {
   /**
    * What planning has found out about a source.
    *
@@ -18,7 +18,7 @@ public final class Node {
   }
 
   public final Lineage lineage;
-  public final List<Node> inputs;
+  public final List<Step> inputs;
   public final Facts facts;
 
   /** Whether its tasks may be run again for each job: nothing that they call could tell. */
@@ -29,10 +29,10 @@ public final class Node {
   private final BooleanSupplier persisted;
 
   /** {@code narrow} are the inputs that it reads without a shuffle. */
-  public Node(
+  public Step(
       Lineage lineage,
-      List<Node> inputs,
-      List<Node> narrow,
+      List<Step> inputs,
+      List<Step> narrow,
       Input source,
       Facts facts,
       BooleanSupplier persisted) {
