@@ -9,6 +9,8 @@ import dev.filbert.function.Condition;
 import dev.filbert.function.Mapper;
 import dev.filbert.function.MultiMapper;
 import dev.filbert.function.Ordering;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -62,28 +64,31 @@ public final class Behaviour {
 
   /** Blocks on class files. It never throws: what it cannot follow, it gives up on. */
   public static Behaviour of(Object function) {
+    Map<List<Object>, Behaviour> remembered = null;
+    List<Object> key = new ArrayList<>();
+    Behaviour behaviour;
     try {
-      List<Object> key = new ArrayList<>();
       Class<?> home = identify(function, function.getClass(), key);
-      if (home == null) {
-        return analyse(function);
+      remembered = home == null ? null : REMEMBERED.get(home);
+      behaviour = remembered == null ? null : remembered.get(key);
+      if (behaviour != null) {
+        return behaviour;
       }
-      Map<List<Object>, Behaviour> remembered = REMEMBERED.get(home);
-      Behaviour behaviour = remembered.get(key);
-      if (behaviour == null) {
-        behaviour = analyse(function);
-        if (remembered.size() >= MOST_REMEMBERED) {
-          remembered.clear();
-        }
-        remembered.put(key, behaviour);
-      }
-      return behaviour;
+      behaviour = analyse(function);
     } catch (RuntimeException | LinkageError | StackOverflowError | AssertionError e) {
       String reason = e instanceof Site.TooLarge ? e.getMessage() : e.toString();
       List<Use> whole = List.of(Use.WHOLE, Use.WHOLE);
-      return new Behaviour(
-          false, whole, Outline.EMPTY, null, "The function cannot be followed: " + reason);
+      behaviour =
+          new Behaviour(
+              false, whole, Outline.EMPTY, null, "The function cannot be followed: " + reason);
     }
+    if (remembered != null) {
+      if (remembered.size() >= MOST_REMEMBERED) {
+        remembered.clear();
+      }
+      remembered.put(key, behaviour);
+    }
+    return behaviour;
   }
 
   /** Whether calls may be skipped, repeated or run ahead. A pure function may still throw. */
@@ -93,7 +98,8 @@ public final class Behaviour {
 
   /**
    * What of an argument may be looked at, given what is looked at in the result, or in what a
-   * {@code MultiMapper} emits. It holds for impure functions too.
+   * {@code MultiMapper} emits. It holds for impure functions too. A record whose {@link
+   * Part#ELEMENT} is used is an {@code Iterable} with code of its own, and must be kept whole.
    */
   public Use useOf(int argument, Use ofResult) {
     return uses.get(argument).and(result.useOf(argument, ofResult));
@@ -168,15 +174,18 @@ public final class Behaviour {
       return value instanceof String text && text.length() > 1000 ? null : home;
     }
     Class<?> type = value.getClass();
-    Lambda<Known> lambda = Lambda.of(value);
     boolean isHomeEngines = home.getClassLoader() == Behaviour.class.getClassLoader();
-    if (lambda == null || !(isHomeEngines || type.getClassLoader() == home.getClassLoader())) {
+    if (!type.isHidden() || !(isHomeEngines || type.getClassLoader() == home.getClassLoader())) {
       return null;
     }
     key.add(type);
     Class<?> result = type;
-    for (Known captured : lambda.captured()) {
-      result = result == null ? null : identify(captured.value(), result, key);
+    for (Field field : type.getDeclaredFields()) {
+      if (!Modifier.isStatic(field.getModifiers())) {
+        Known captured = Known.read(field, value);
+        result =
+            result == null || captured == null ? null : identify(captured.value(), result, key);
+      }
     }
     return result;
   }

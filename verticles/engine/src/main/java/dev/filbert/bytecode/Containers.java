@@ -57,7 +57,11 @@ final class Containers {
     Class<?> returned = call.type().returnType();
     Things last = arguments.get(arguments.size() - 1);
     return switch (call.name() + "/" + (arguments.size() - 1)) {
-      case "size/0", "isEmpty/0", "isPresent/0", "hasNext/0", "count/0" -> Things.other(returned);
+      case "size/0", "isEmpty/0", "isPresent/0", "hasNext/0", "count/0" -> {
+        // A use of elements tells a record that is a collection from one that is only passed on.
+        calls.found.touch(type == Optional.class ? Things.NONE : elementsOf(site, self));
+        yield Things.other(returned);
+      }
       case "get/0", "orElseThrow/0", "next/0", "getFirst/0", "getLast/0" -> elementsOf(site, self);
       case "get/1" -> touched(arguments, elementsOf(site, self));
       case "orElse/1" -> elementsOf(site, self).or(last);

@@ -343,8 +343,7 @@ class BehaviourTest {
                 .filter(Sale::paid)
                 .mapToDouble(Sale::total)
                 .sum();
-    Mapper<Pair<?, ?>, ?> outer =
-        both -> new Pair<>(both.key(), Optional.ofNullable(both.value()));
+    Mapper<Pair<?, ?>, ?> outer = both -> new Pair<>(both.key(), Optional.ofNullable(both.value()));
     Mapper<Pair<Long, Sale>, Iterable<Object>> lazy =
         pair -> {
           Iterable<Sale> values = List.of(pair.value());
