@@ -6,7 +6,7 @@ import dev.filbert.bytecode.Term.Truth;
 import dev.filbert.column.Guard;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +33,7 @@ final class Branches {
 
   private final Conditions conditions;
   private final Code code;
-  private final Map<AbstractInsnNode, List<Visit>> visits = new IdentityHashMap<>();
+  private final Map<AbstractInsnNode, List<Visit>> visits = new HashMap<>();
 
   private Branches(Conditions conditions, Code code) {
     this.conditions = conditions;

@@ -72,11 +72,10 @@ final class Constants {
   /** The result of a call on immutable values, or of one that collects them. Else null. */
   static @Nullable Term returnedBy(Call call, List<Term> arguments) {
     Class<?> owner = call.owner();
+    boolean hasLiterals = owner == Set.class || owner == List.class || owner == EnumSet.class;
     boolean collects =
-        call.isStatic()
-            && (owner == Set.class || owner == List.class || owner == EnumSet.class
-                ? call.name().equals("of")
-                : owner == Arrays.class && call.name().equals("asList"));
+        (hasLiterals && call.name().equals("of"))
+            || (owner == Arrays.class && call.name().equals("asList"));
     if (!collects && !Types.isValue(owner) && owner != Math.class) {
       return null;
     }

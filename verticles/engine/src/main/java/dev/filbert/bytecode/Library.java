@@ -3,10 +3,12 @@ package dev.filbert.bytecode;
 import dev.filbert.bytecode.Thing.Made;
 import dev.filbert.column.Part;
 import java.lang.invoke.MethodType;
+import java.nio.Buffer;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.stream.BaseStream;
@@ -51,7 +53,7 @@ final class Library {
           headMap tailMap subMap headSet tailSet subSet peek length charAt substring subSequence
           chars codePoints compareTo cardinality nextSetBit getSum getMin getMax getAverage getCount
           name ordinal getMessage getCause encode encodeToString decode
-          group start end groupCount or orElseThrow ifPresentOrElse
+          group start end groupCount
           """);
 
   /** What any object, enum or class can tell of itself. */
@@ -119,6 +121,7 @@ final class Library {
     String name = call.name();
     if (IMPURE.contains(name)
         || !inheritsOnlyBasics(type)
+        || call.type().parameterList().stream().anyMatch(Library::isAdvancedByUse)
         || (owner == Long.class && name.equals("getLong"))
         || (writesToArray(call) && !Containers.isOwn(arguments.get(arrayOf(call))))
         || (owner == String.class && call.descriptor().equals("(II[BI)V"))) {
@@ -144,7 +147,8 @@ final class Library {
 
   private static boolean changesFirst(Call call, Class<?> type) {
     Class<?> owner = call.owner();
-    if (Types.isValue(owner) || isFunction(owner) || isCursor(owner) || Types.isUsers(type)) {
+    boolean isFixed = Types.isValue(owner) || owner == Optional.class || isFunction(owner);
+    if (isFixed || isCursor(owner) || Types.isUsers(type)) {
       return false;
     }
     return call.isStatic() ? WRITES.contains(call.name()) : !READS.contains(call.name());
@@ -225,6 +229,13 @@ final class Library {
       at--;
     }
     return at;
+  }
+
+  private static boolean isAdvancedByUse(Class<?> type) {
+    return switch (type.getName()) {
+      case "java.util.Random", "java.util.Enumeration", "java.text.ParsePosition" -> true;
+      default -> Buffer.class.isAssignableFrom(type);
+    };
   }
 
   static boolean isBoxing(Call call) {

@@ -2,7 +2,6 @@ package dev.filbert.bytecode;
 
 import dev.filbert.Pair;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -22,7 +21,7 @@ final class Site {
   private final @Nullable Site caller;
   private final @Nullable Code code;
   private final @Nullable AbstractInsnNode instruction;
-  private final Map<AbstractInsnNode, Site> callees = new IdentityHashMap<>(2);
+  private final Map<AbstractInsnNode, Site> callees = new HashMap<>();
   private final Map<Object, Thing.Made> made = new HashMap<>();
 
   Site(@Nullable Site caller, @Nullable Code code, @Nullable AbstractInsnNode instruction) {

@@ -2,6 +2,7 @@ package dev.filbert.bytecode;
 
 import static dev.filbert.bytecode.Sale.describe;
 import static dev.filbert.bytecode.Sale.part;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.filbert.Broadcast;
@@ -16,13 +17,18 @@ import dev.filbert.function.MultiMapper;
 import dev.filbert.function.Ordering;
 import dev.filbert.id.RunId;
 import dev.filbert.plan.BroadcastHandle;
+import java.io.Serializable;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.time.LocalDate;
+import java.time.YearMonth;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -90,6 +96,12 @@ class BehaviourTest {
     }
   }
 
+  abstract static class Base {
+    String describe(long id) {
+      return super.toString() + id;
+    }
+  }
+
   static final class Box {
     Sale sale;
     double sum;
@@ -125,6 +137,11 @@ class BehaviourTest {
     return new Case(use, false, function);
   }
 
+  private static BitSet merged(BitSet into, BitSet added) {
+    into.or(added);
+    return into;
+  }
+
   private static long gcd(long a, long b) {
     return b == 0 ? a : gcd(b, a % b);
   }
@@ -133,11 +150,15 @@ class BehaviourTest {
     return value -> new Pair<>(key.apply(value), value);
   }
 
+  @SuppressWarnings("ObjectToString")
   private static List<Case> cases() {
     Set<String> cities = new TreeSet<>(Set.of("Oslo"));
     List<Object> seen = new ArrayList<>();
     Random random = new Random(1);
     int[] counter = {0};
+    BitSet bits = new BitSet();
+    Comparator<Object> loudOrder =
+        (Comparator<Object> & Serializable) (a, b) -> LOG.add(List.of(a, b)) ? 1 : 0;
     List<Mapper<Sale, ?>> getters = List.of(Sale::id, Sale::city);
     return List.of(
         pure("", s -> 1),
@@ -145,6 +166,14 @@ class BehaviourTest {
         pure("id", Sale::id),
         pure("count price", Sale::total),
         pure("price", new Priced()),
+        pure("city", s -> Objects.requireNonNullElse(s.city(), "").getBytes(UTF_8).length),
+        pure("city id", s -> Objects.hash(s.city(), s.id())),
+        pure("city id", s -> Map.entry(s.city(), s.id()).getValue()),
+        pure("city id", s -> String.join(",", s.city(), Long.toString(s.id()))),
+        pure("city note", s -> s.note().or(() -> Optional.of("")).orElseThrow() + s.city()),
+        pure("day", s -> YearMonth.from(s.day()).toString() + s.day().getDayOfWeek()),
+        pure("count price", s -> Arrays.toString(new double[] {s.count(), s.price()})),
+        pure("city", s -> List.copyOf(new TreeSet<>(Arrays.asList(s.city().split(""))))),
         pure("city id", s -> new Key(s.id(), s.city())),
         pure("id", s -> new Key(s.id(), s.city()).id()),
         pure("city id", s -> new Shouted(s.city(), s.id()).city()),
@@ -231,6 +260,19 @@ class BehaviourTest {
               return nested;
             }),
         impure("id", new Counting()),
+        impure("count", s -> new BigInteger(s.count(), random)),
+        impure("", s -> Optional.of(new BitSet()).map(own -> merged(bits, own))),
+        impure("id", s -> Stream.of(s.id()).parallel().findAny()),
+        impure("id", s -> (Iterable<Object>) () -> List.<Object>of(s.id() + calls++).iterator()),
+        impure("city", s -> new TreeSet<Object>(loudOrder).add(s.city())),
+        impure("id", s -> new Base() {}.describe(s.id())),
+        impure(
+            "*",
+            s -> {
+              List<Mapper<Sale, ?>> chosen = new ArrayList<>(List.of(Sale::id));
+              LOG.add(chosen);
+              return chosen.get(0).apply(s);
+            }),
         impure("id", s -> s.id() + calls),
         impure("id", s -> s.id() + counter[0]++),
         impure("id", s -> s.id() + random.nextInt()),
@@ -241,8 +283,8 @@ class BehaviourTest {
         impure("city", s -> seen.add(s.city())),
         impure("city", s -> cities.removeIf(s.city()::equals)),
         impure("city", s -> Stream.of(s.city()).map(seen::add).toList()),
-        impure("city", s -> Stream.of(s.city()).max((a, b) -> calls++)),
-        impure("day", s -> s.day().isAfter(LocalDate.now(java.time.ZoneOffset.UTC))),
+        impure("city", s -> Stream.of(s.city()).max((a, b) -> calls++ > 0 ? a.compareTo(b) : 0)),
+        impure("day", s -> s.day().isAfter(LocalDate.now(ZoneOffset.UTC))),
         impure("mode", s -> s.mode().hashCode()),
         impure("", s -> String.valueOf(new Box())),
         impure("*", s -> seen.add(s)),

@@ -45,6 +45,7 @@ class GuardsTest {
     return day != null && !day.isBefore(FROM);
   }
 
+  @SuppressWarnings("BigDecimalEquals")
   private static List<Case> cases() {
     long five = Long.parseLong("5");
     Set<Integer> ranks = Set.of(2, 1);
