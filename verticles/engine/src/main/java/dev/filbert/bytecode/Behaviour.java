@@ -76,7 +76,7 @@ public final class Behaviour {
       }
       behaviour = analyse(function);
     } catch (RuntimeException | LinkageError | StackOverflowError | AssertionError e) {
-      String reason = e instanceof Site.TooLarge ? e.getMessage() : e.toString();
+      String reason = e instanceof Spot.TooLarge ? e.getMessage() : e.toString();
       List<Use> whole = List.of(Use.WHOLE, Use.WHOLE);
       behaviour =
           new Behaviour(
@@ -130,7 +130,7 @@ public final class Behaviour {
     if (kinds.size() != 1) {
       throw new IllegalArgumentException("it is not a function of exactly one kind");
     }
-    Call call = Call.ofFunction(kinds.get(0));
+    Invocation call = Invocation.ofFunction(kinds.get(0));
     Calls calls = new Calls();
     Findings found = calls.found;
     boolean emits = function instanceof MultiMapper;
@@ -139,7 +139,7 @@ public final class Behaviour {
       arguments.add(
           Things.of(emits && i == 1 ? calls.emitter : new Thing.Input(i, List.of(), Object.class)));
     }
-    Site start = new Site(null, null, null);
+    Spot start = new Spot(null, null, null);
     Outline result;
     do {
       found.isStale = false;

@@ -1,8 +1,8 @@
 package dev.filbert.bytecode;
 
 import dev.filbert.bytecode.Conditions.Outcome;
-import dev.filbert.bytecode.Term.Pending;
-import dev.filbert.bytecode.Term.Truth;
+import dev.filbert.bytecode.Operand.Pending;
+import dev.filbert.bytecode.Operand.Truth;
 import dev.filbert.column.Guard;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -29,7 +29,7 @@ import org.objectweb.asm.tree.VarInsnNode;
  * conditions do not have, leaves the rest of its path unknown.
  */
 final class Branches {
-  private record Visit(List<Term> frame, Outcome outcome) {}
+  private record Visit(List<Operand> frame, Outcome outcome) {}
 
   private final Conditions conditions;
   private final Code code;
@@ -40,20 +40,21 @@ final class Branches {
     this.code = code;
   }
 
-  static Outcome follow(Conditions conditions, Code code, List<Term> arguments) {
-    List<Term> frame = new ArrayList<>(Collections.nCopies(code.method.maxLocals, Term.UNKNOWN));
+  static Outcome follow(Conditions conditions, Code code, List<Operand> arguments) {
+    List<Operand> frame =
+        new ArrayList<>(Collections.nCopies(code.method.maxLocals, Operand.UNKNOWN));
     Type[] parameters = Type.getArgumentTypes(code.method.desc);
     int receivers = arguments.size() - parameters.length;
     for (int i = 0, slot = 0; i < arguments.size(); i++) {
-      frame.set(slot, arguments.get(i) instanceof Pending ? Term.UNKNOWN : arguments.get(i));
+      frame.set(slot, arguments.get(i) instanceof Pending ? Operand.UNKNOWN : arguments.get(i));
       slot += i < receivers ? 1 : parameters[i - receivers].getSize();
     }
     return new Branches(conditions, code).walk(code.method.instructions.getFirst(), frame);
   }
 
   /** A frame is the locals and then the stack, on which every value takes one place. */
-  private Outcome walk(AbstractInsnNode start, List<Term> given) {
-    List<Term> frame = new ArrayList<>(given);
+  private Outcome walk(AbstractInsnNode start, List<Operand> given) {
+    List<Operand> frame = new ArrayList<>(given);
     Guard fails = Guards.CLOSED;
     for (AbstractInsnNode at = start; ; at = at.getNext()) {
       conditions.spend(1);
@@ -61,14 +62,14 @@ final class Branches {
       Guard failing = end == null ? execute(at, frame) : end.fails();
       if (end != null || failing == null) {
         return new Outcome(
-            end == null ? Term.UNKNOWN : end.value(),
+            end == null ? Operand.UNKNOWN : end.value(),
             failing == null ? fails : Guards.or(fails, failing));
       }
       fails = Guards.or(fails, failing);
     }
   }
 
-  private Outcome jump(AbstractInsnNode from, AbstractInsnNode to, List<Term> frame) {
+  private Outcome jump(AbstractInsnNode from, AbstractInsnNode to, List<Operand> frame) {
     if (code.method.instructions.indexOf(to) <= code.method.instructions.indexOf(from)) {
       return Outcome.UNKNOWN;
     }
@@ -85,7 +86,7 @@ final class Branches {
   }
 
   /** The outcome of all that follows a jump, a return or a throw. Null for other instructions. */
-  private @Nullable Outcome leave(AbstractInsnNode at, List<Term> frame) {
+  private @Nullable Outcome leave(AbstractInsnNode at, List<Operand> frame) {
     int opcode = at.getOpcode();
     if (at instanceof JumpInsnNode jump) {
       Truth taken = isTaken(opcode, frame);
@@ -100,17 +101,17 @@ final class Branches {
       cases.labels.forEach(label -> keys.add(cases.min + keys.size()));
       return select(at, keys, cases.labels, cases.dflt, frame);
     } else if (opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN) {
-      Term value = opcode == Opcodes.RETURN ? Term.UNKNOWN : pop(frame);
-      return new Outcome(value instanceof Pending ? Term.UNKNOWN : value, Guards.CLOSED);
+      Operand value = opcode == Opcodes.RETURN ? Operand.UNKNOWN : pop(frame);
+      return new Outcome(value instanceof Pending ? Operand.UNKNOWN : value, Guards.CLOSED);
     }
     return opcode == Opcodes.ATHROW ? new Outcome(Truth.NEITHER, Guard.OPEN) : null;
   }
 
-  private static Truth isTaken(int opcode, List<Term> frame) {
+  private static Truth isTaken(int opcode, List<Operand> frame) {
     if (opcode == Opcodes.GOTO) {
       return Truth.of(true);
     }
-    Term last = pop(frame);
+    Operand last = pop(frame);
     return switch (opcode) {
       case Opcodes.IFNULL -> Comparisons.isNull(last);
       case Opcodes.IFNONNULL -> Comparisons.isNull(last).not();
@@ -130,8 +131,8 @@ final class Branches {
       List<Integer> keys,
       List<LabelNode> to,
       LabelNode rest,
-      List<Term> frame) {
-    Term value = pop(frame);
+      List<Operand> frame) {
+    Operand value = pop(frame);
     Outcome outcome = jump(at, rest, frame);
     for (int i = keys.size() - 1; i >= 0; i--) {
       Truth taken = Comparisons.holds("=", value, new Known(keys.get(i)));
@@ -155,7 +156,7 @@ final class Branches {
     Guard fails = Guards.either(yes, failsIf(yes, then), no, failsIf(no, otherwise));
     conditions.spend(Guards.sizeOf(fails) / 8);
     if (!code.method.desc.endsWith(")Z")) {
-      return new Outcome(Term.UNKNOWN, fails);
+      return new Outcome(Operand.UNKNOWN, fails);
     }
     Truth first = Comparisons.holds("!=", then.value(), new Known(0));
     Truth second = Comparisons.holds("!=", otherwise.value(), new Known(0));
@@ -184,27 +185,27 @@ final class Branches {
   }
 
   /** Gives the rows for which the instruction throws, or null if it is not understood. */
-  private @Nullable Guard execute(AbstractInsnNode at, List<Term> frame) {
+  private @Nullable Guard execute(AbstractInsnNode at, List<Operand> frame) {
     int opcode = at.getOpcode();
     if (opcode <= Opcodes.NOP) {
       return Guards.CLOSED;
     } else if (at instanceof MethodInsnNode method) {
-      return call(Call.of(method, code.owner), frame);
+      return call(Invocation.of(method, code.owner), frame);
     } else if (opcode == Opcodes.GETFIELD) {
       Outcome read = conditions.read(pop(frame), Known.fieldOf((FieldInsnNode) at, code.owner));
       frame.add(read.value());
       return read.fails();
     } else if (opcode <= Opcodes.LDC || opcode == Opcodes.GETSTATIC || opcode == Opcodes.NEW) {
-      frame.add(Constants.pushedBy(at, code.owner));
+      frame.add(Folding.pushedBy(at, code.owner));
     } else if (at instanceof VarInsnNode local && opcode < Opcodes.ISTORE) {
       frame.add(frame.get(local.var));
     } else if (at instanceof VarInsnNode local) {
       frame.set(local.var, release(pop(frame), frame));
     } else if (at instanceof IincInsnNode local) {
-      frame.set(local.var, Term.UNKNOWN);
+      frame.set(local.var, Operand.UNKNOWN);
     } else if (at instanceof InvokeDynamicInsnNode dynamic) {
       pop(frame, Type.getArgumentCount(dynamic.desc)).forEach(value -> release(value, frame));
-      frame.add(Term.UNKNOWN);
+      frame.add(Operand.UNKNOWN);
     } else if (opcode == Opcodes.DUP) {
       frame.add(frame.get(frame.size() - 1));
     } else if (opcode == Opcodes.POP) {
@@ -217,48 +218,48 @@ final class Branches {
       frame.add(
           length != null && isShort
               ? new Pending(Collections.nCopies(length, Known.NULL))
-              : Term.UNKNOWN);
+              : Operand.UNKNOWN);
     } else if (opcode == Opcodes.AASTORE) {
-      Term value = release(pop(frame), frame);
+      Operand value = release(pop(frame), frame);
       Integer index = Comparisons.intOf(pop(frame));
       if (pop(frame) instanceof Pending array) {
-        List<Term> elements = new ArrayList<>(array.elements());
+        List<Operand> elements = new ArrayList<>(array.elements());
         if (index != null) {
           elements.set(index, value);
         }
-        replace(frame, array, index == null ? Term.UNKNOWN : new Pending(elements));
+        replace(frame, array, index == null ? Operand.UNKNOWN : new Pending(elements));
       }
     } else if ((opcode >= Opcodes.INEG && opcode <= Opcodes.DNEG)
         || (opcode >= Opcodes.I2L && opcode <= Opcodes.I2S)
         || opcode == Opcodes.INSTANCEOF
         || opcode == Opcodes.ARRAYLENGTH) {
-      Term value = pop(frame);
+      Operand value = pop(frame);
       boolean widens =
           opcode == Opcodes.I2L
               || opcode == Opcodes.I2D
               || opcode == Opcodes.L2D
               || opcode == Opcodes.F2D;
       frame.add(
-          widens && value instanceof Term.Column column
+          widens && value instanceof Operand.Column column
               ? column.as(opcode == Opcodes.I2L ? Long.class : Double.class)
-              : Constants.computed(opcode, value, value));
+              : Folding.computed(opcode, value, value));
     } else if ((opcode >= Opcodes.IADD && opcode <= Opcodes.DCMPG)
         || (opcode >= Opcodes.IALOAD && opcode <= Opcodes.SALOAD)) {
-      Term second = pop(frame);
-      Term first = pop(frame);
+      Operand second = pop(frame);
+      Operand first = pop(frame);
       frame.add(
           opcode >= Opcodes.LCMP
               ? Comparisons.sign(opcode, first, second)
-              : Constants.computed(opcode, first, second));
+              : Folding.computed(opcode, first, second));
     } else {
       return null;
     }
     return Guards.CLOSED;
   }
 
-  private Guard call(Call call, List<Term> frame) {
+  private Guard call(Invocation call, List<Operand> frame) {
     int count = Type.getArgumentCount(call.descriptor()) + (call.isStatic() ? 0 : 1);
-    List<Term> arguments = pop(frame, count);
+    List<Operand> arguments = pop(frame, count);
     Outcome outcome = conditions.call(call, arguments);
     if (call.isConstructor()) {
       replace(frame, arguments.get(0), outcome.value());
@@ -270,23 +271,23 @@ final class Branches {
   }
 
   /** An array is known only while nothing but the stack can reach it. */
-  private static Term release(Term value, List<Term> frame) {
+  private static Operand release(Operand value, List<Operand> frame) {
     if (value instanceof Pending) {
-      replace(frame, value, Term.UNKNOWN);
-      return Term.UNKNOWN;
+      replace(frame, value, Operand.UNKNOWN);
+      return Operand.UNKNOWN;
     }
     return value;
   }
 
   @SuppressWarnings("ReferenceEquality")
-  private static void replace(List<Term> frame, Term old, Term replacement) {
+  private static void replace(List<Operand> frame, Operand old, Operand replacement) {
     frame.replaceAll(term -> term == old && old instanceof Pending ? replacement : term);
   }
 
   @SuppressWarnings("ReferenceEquality")
-  private static boolean isSame(List<Term> first, List<Term> second) {
+  private static boolean isSame(List<Operand> first, List<Operand> second) {
     for (int i = 0; i < first.size(); i++) {
-      Term term = first.get(i);
+      Operand term = first.get(i);
       if (term != second.get(i) && !(term instanceof Known && term.equals(second.get(i)))) {
         return false;
       }
@@ -298,13 +299,13 @@ final class Branches {
     return Guards.membersOf(guard, false).isEmpty();
   }
 
-  private static Term pop(List<Term> frame) {
+  private static Operand pop(List<Operand> frame) {
     return frame.remove(frame.size() - 1);
   }
 
-  private static List<Term> pop(List<Term> frame, int count) {
-    List<Term> top = frame.subList(frame.size() - count, frame.size());
-    List<Term> values = new ArrayList<>(top);
+  private static List<Operand> pop(List<Operand> frame, int count) {
+    List<Operand> top = frame.subList(frame.size() - count, frame.size());
+    List<Operand> values = new ArrayList<>(top);
     top.clear();
     return values;
   }

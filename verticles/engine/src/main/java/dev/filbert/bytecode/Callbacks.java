@@ -15,12 +15,13 @@ import java.util.stream.BaseStream;
 
 /** Follows the JDK back into the user's {@code toString}, {@code hashCode} and the like. */
 final class Callbacks {
-  private static final Call TO_STRING =
-      Call.virtual(Object.class, "toString", "()Ljava/lang/String;");
-  private static final Call HASH_CODE = Call.virtual(Object.class, "hashCode", "()I");
-  private static final Call EQUALS = Call.virtual(Object.class, "equals", "(Ljava/lang/Object;)Z");
-  private static final Call COMPARE_TO =
-      Call.virtual(Comparable.class, "compareTo", "(Ljava/lang/Object;)I");
+  private static final Invocation TO_STRING =
+      Invocation.virtual(Object.class, "toString", "()Ljava/lang/String;");
+  private static final Invocation HASH_CODE = Invocation.virtual(Object.class, "hashCode", "()I");
+  private static final Invocation EQUALS =
+      Invocation.virtual(Object.class, "equals", "(Ljava/lang/Object;)Z");
+  private static final Invocation COMPARE_TO =
+      Invocation.virtual(Comparable.class, "compareTo", "(Ljava/lang/Object;)I");
 
   private final Calls calls;
 
@@ -41,64 +42,64 @@ final class Callbacks {
    *     equals}, which stands for finding and ordering. A value of unknown class is trusted with
    *     only that, which the engine asks of any key whenever it likes.
    */
-  void show(Site site, Things value, String purpose, String deed) {
-    calls.found.whole(site, value, deed);
+  void show(Spot spot, Things value, String purpose, String deed) {
+    calls.found.whole(spot, value, deed);
     String wanted = lookups > 0 && purpose.equals("hashCode") ? "equals" : purpose;
     for (Thing given : value) {
       Thing thing = given instanceof Thing.Input input ? new Thing.Other(input.declared()) : given;
       List<Object> key = List.of(thing, wanted);
       if (open.add(key)) {
-        show(site, thing, wanted, deed);
+        show(spot, thing, wanted, deed);
         open.remove(key);
       }
     }
   }
 
   /** What a record's own {@code toString}, {@code hashCode} or {@code equals} does. */
-  void showParts(Site site, Things value, Class<?> record, String purpose) {
+  void showParts(Spot spot, Things value, Class<?> record, String purpose) {
     String deed = purpose.equals("toString") ? "prints %s" : "compares or hashes %s";
-    calls.found.whole(site, value, deed);
+    calls.found.whole(spot, value, deed);
     for (Field field : record.getDeclaredFields()) {
       if (!Modifier.isStatic(field.getModifiers())) {
         Things records = calls.found.cast(value, record);
         Things parts =
             records.flatMap(
-                it -> it.type() == record ? calls.found.read(site, it, field) : Things.NONE);
-        show(site, parts, purpose, deed);
+                it -> it.type() == record ? calls.found.read(spot, it, field) : Things.NONE);
+        show(spot, parts, purpose, deed);
       }
     }
   }
 
-  private void show(Site site, Thing thing, String purpose, String deed) {
+  private void show(Spot spot, Thing thing, String purpose, String deed) {
     Class<?> type = thing.type();
     Things self = Things.of(thing);
     if (Types.isUsers(type) && !Formattable.class.isAssignableFrom(type)) {
       if (!purpose.equals("equals")) {
-        calls.call(site, purpose.equals("toString") ? TO_STRING : HASH_CODE, List.of(self));
+        calls.call(spot, purpose.equals("toString") ? TO_STRING : HASH_CODE, List.of(self));
       } else if (!Enum.class.isAssignableFrom(type)) {
         lookups++;
-        calls.call(site, HASH_CODE, List.of(self));
-        calls.call(site, EQUALS, List.of(self, Things.ANY));
+        calls.call(spot, HASH_CODE, List.of(self));
+        calls.call(spot, EQUALS, List.of(self, Things.ANY));
         if (Comparable.class.isAssignableFrom(type)) {
-          calls.call(site, COMPARE_TO, List.of(self, Things.ANY));
+          calls.call(spot, COMPARE_TO, List.of(self, Things.ANY));
         }
         lookups--;
       }
     } else if (holdsElements(type) && (!type.isArray() || purpose.equals("equals"))) {
-      show(site, calls.containers.elementsOf(site, self), purpose, deed);
+      show(spot, calls.containers.elementsOf(spot, self), purpose, deed);
       Object known = thing instanceof Known at ? at.value() : null;
       Object order = known instanceof SortedMap<?, ?> map ? map.comparator() : null;
       order = known instanceof SortedSet<?> set ? set.comparator() : order;
       if (order != null) {
-        calls.apply(site, Comparator.class, Things.of(new Known(order)), Things.ANY);
+        calls.apply(spot, Comparator.class, Things.of(new Known(order)), Things.ANY);
       }
     } else {
-      inherited(site, type, purpose);
+      inherited(spot, type, purpose);
     }
   }
 
   /** For a method that the JDK supplies, and that may give away an object's address. */
-  void inherited(Site site, Class<?> type, String purpose) {
+  void inherited(Spot spot, Class<?> type, String purpose) {
     boolean isEnum = Enum.class.isAssignableFrom(type);
     boolean isSteady =
         switch (purpose) {
@@ -112,7 +113,7 @@ final class Callbacks {
           default -> true;
         };
     if (!isSteady) {
-      calls.found.impure(site, "calls " + Types.nameOf(type) + "." + purpose);
+      calls.found.impure(spot, "calls " + Types.nameOf(type) + "." + purpose);
     }
   }
 

@@ -37,41 +37,41 @@ final class Calls {
 
   void spend() {
     if (++steps > MOST_STEPS) {
-      throw new Site.TooLarge();
+      throw new Spot.TooLarge();
     }
   }
 
   /** Gives what the call may return. */
-  Things call(Site site, Call call, List<Things> arguments) {
+  Things call(Spot spot, Invocation call, List<Things> arguments) {
     spend();
     if (++nesting > 4 * DEEPEST) {
-      throw new Site.TooLarge();
+      throw new Spot.TooLarge();
     }
     Things result;
     if (OF_THE_TASK.contains(call.owner())) {
-      result = unknown(site, call.toString(), arguments);
+      result = unknown(spot, call.toString(), arguments);
     } else if (call.isDispatched()) {
       found.touch(arguments.get(0));
-      result = arguments.get(0).flatMap(receiver -> dispatch(site, call, receiver, arguments));
+      result = arguments.get(0).flatMap(receiver -> dispatch(spot, call, receiver, arguments));
     } else {
-      result = run(site, call, call.owner(), arguments);
+      result = run(spot, call, call.owner(), arguments);
     }
     nesting--;
     return result;
   }
 
   /** Calls a function of this interface, with the same things for each of its parameters. */
-  Things apply(Site site, Class<?> type, Things function, Things argument) {
-    Call call = Call.ofFunction(type);
+  Things apply(Spot spot, Class<?> type, Things function, Things argument) {
+    Invocation call = Invocation.ofFunction(type);
     List<Things> arguments = new ArrayList<>(List.of(function));
     while (arguments.size() < call.type().parameterCount()) {
       arguments.add(argument);
     }
-    return call(site, call, arguments);
+    return call(spot, call, arguments);
   }
 
-  Things unknown(Site site, String callee, List<Things> arguments) {
-    arguments.forEach(argument -> found.whole(site, argument, "passes %s to " + callee));
+  Things unknown(Spot spot, String callee, List<Things> arguments) {
+    arguments.forEach(argument -> found.whole(spot, argument, "passes %s to " + callee));
     String deed = "calls " + callee;
     for (Things argument : arguments) {
       for (Thing thing : argument) {
@@ -80,21 +80,21 @@ final class Calls {
         }
       }
     }
-    found.impure(site, deed);
+    found.impure(spot, deed);
     return Things.ANY;
   }
 
   /** Makes a lambda, which holds what it captures as its parts. */
-  Things close(Site site, Lambda<Things> lambda) {
-    Made made = site.make(Lambda.class, lambda.method().owner(), false);
+  Things close(Spot spot, Lambda<Things> lambda) {
+    Made made = spot.make(Lambda.class, lambda.method().owner(), false);
     made.lambda = lambda;
     for (int i = 0; i < lambda.captured().size(); i++) {
-      found.put(site, made, capture(i), lambda.captured().get(i));
+      found.put(spot, made, capture(i), lambda.captured().get(i));
     }
     return Things.of(made);
   }
 
-  private Things dispatch(Site site, Call call, Thing receiver, List<Things> given) {
+  private Things dispatch(Spot spot, Invocation call, Thing receiver, List<Things> given) {
     List<Things> arguments = new ArrayList<>(given);
     arguments.set(0, Things.of(receiver));
     Class<?> type = receiver.type();
@@ -102,9 +102,9 @@ final class Calls {
       return Things.NONE;
     } else if (receiver.equals(emitter)) {
       if (!call.name().equals("accept")) {
-        return unknown(site, call.toString(), arguments);
+        return unknown(spot, call.toString(), arguments);
       }
-      found.put(site, emitter, Part.ELEMENT, arguments.get(1));
+      found.put(spot, emitter, Part.ELEMENT, arguments.get(1));
       return Things.NONE;
     } else if (call.name().equals("value")
         && (type == Broadcast.class || type.getName().equals("dev.filbert.plan.BroadcastHandle"))) {
@@ -126,67 +126,67 @@ final class Calls {
     }
     if (lambda != null) {
       return lambda.answers(call)
-          ? enter(site, lambda, captured, arguments)
-          : run(site, call, lambda.method().owner(), arguments);
+          ? enter(spot, lambda, captured, arguments)
+          : run(spot, call, lambda.method().owner(), arguments);
     } else if (receiver instanceof Made || receiver instanceof Known) {
-      return run(site, call, type, arguments);
+      return run(spot, call, type, arguments);
     }
     return runInAny(
-        site, call, call.owner().isAssignableFrom(type) ? type : call.owner(), arguments);
+        spot, call, call.owner().isAssignableFrom(type) ? type : call.owner(), arguments);
   }
 
   /** For a receiver of this class or of any below it. */
-  private Things runInAny(Site site, Call call, Class<?> type, List<Things> arguments) {
+  private Things runInAny(Spot spot, Invocation call, Class<?> type, List<Things> arguments) {
     Code code = Code.of(type, call);
     if (!Types.isUsers(type)
         || Modifier.isFinal(type.getModifiers())
         || (code != null && code.is(ACC_FINAL))) {
-      return run(site, call, type, arguments);
+      return run(spot, call, type, arguments);
     } else if (!type.isSealed()) {
-      return unknown(site, call.toString(), arguments);
+      return unknown(spot, call.toString(), arguments);
     }
     boolean isAbstract = Modifier.isAbstract(type.getModifiers());
-    Things result = isAbstract ? Things.NONE : run(site, call, type, arguments);
+    Things result = isAbstract ? Things.NONE : run(spot, call, type, arguments);
     for (Class<?> permitted : type.getPermittedSubclasses()) {
       List<Things> narrowed = new ArrayList<>(arguments);
       narrowed.set(0, found.cast(arguments.get(0), permitted));
-      result = result.or(runInAny(site, call, permitted, narrowed));
+      result = result.or(runInAny(spot, call, permitted, narrowed));
     }
     return result;
   }
 
-  private Things run(Site site, Call call, Class<?> type, List<Things> arguments) {
+  private Things run(Spot spot, Invocation call, Class<?> type, List<Things> arguments) {
     Code code = type.isArray() ? null : Code.of(type, call);
     if (code == null) {
-      return library.call(site, call, type, arguments);
-    } else if (!code.canBeFollowed() || code.is(ACC_SYNCHRONIZED) || site.depth == DEEPEST) {
-      return unknown(site, call.toString(), arguments);
-    } else if (site.timesInside(code) < 2) {
-      return Tracer.trace(this, site, code, arguments);
+      return library.call(spot, call, type, arguments);
+    } else if (!code.canBeFollowed() || code.is(ACC_SYNCHRONIZED) || spot.depth == DEEPEST) {
+      return unknown(spot, call.toString(), arguments);
+    } else if (spot.timesInside(code) < 2) {
+      return Tracer.trace(this, spot, code, arguments);
     }
     // No branch is ever ruled out, so with other plain values it can do nothing new.
     MethodType signature = call.type().wrap();
     if (!Types.isValue(signature.returnType())
         || !signature.parameterList().stream().allMatch(Types::isValue)) {
-      return unknown(site, call + " recursively", arguments);
+      return unknown(spot, call + " recursively", arguments);
     }
     arguments.forEach(found::touch);
     return Things.other(signature.returnType());
   }
 
-  private Things enter(Site site, Lambda<?> lambda, List<Things> captured, List<Things> given) {
-    Call target = lambda.target();
+  private Things enter(Spot spot, Lambda<?> lambda, List<Things> captured, List<Things> given) {
+    Invocation target = lambda.target();
     MethodType wanted = target.type();
     List<Things> arguments = new ArrayList<>();
     if (target.isConstructor()) {
-      arguments.add(Things.of(site.make(target.owner(), target.owner(), true)));
+      arguments.add(Things.of(spot.make(target.owner(), target.owner(), true)));
     }
     arguments.addAll(captured);
     for (int i = 1; i < given.size(); i++) {
       Things argument = convert(given.get(i), lambda.type().parameterType(i - 1));
       arguments.add(convert(argument, wanted.parameterType(arguments.size())));
     }
-    Things result = call(site, target, arguments);
+    Things result = call(spot, target, arguments);
     if (target.isConstructor()) {
       return arguments.get(0);
     } else if (wanted.returnType().isPrimitive()) {

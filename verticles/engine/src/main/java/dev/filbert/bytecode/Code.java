@@ -31,7 +31,7 @@ final class Code extends ClassVisitor {
   private String file;
   private boolean exists;
 
-  private Code(Class<?> owner, @Nullable ClassReader reader, Call call) {
+  private Code(Class<?> owner, @Nullable ClassReader reader, Invocation call) {
     super(Opcodes.ASM9);
     this.owner = owner;
     method = new MethodNode(0, call.name(), call.descriptor(), null, null);
@@ -50,7 +50,7 @@ final class Code extends ClassVisitor {
   /**
    * What the call runs in this class, or null if it is the JDK's or an interface leaves it open.
    */
-  static @Nullable Code of(Class<?> type, Call call) {
+  static @Nullable Code of(Class<?> type, Invocation call) {
     for (Class<?> at = type; at != null && !Shape.isPlatform(at); at = at.getSuperclass()) {
       ClassFile known = FILES.get(at);
       Class<?> owner = at;

@@ -1,8 +1,8 @@
 package dev.filbert.bytecode;
 
-import dev.filbert.bytecode.Term.Column;
-import dev.filbert.bytecode.Term.Sign;
-import dev.filbert.bytecode.Term.Truth;
+import dev.filbert.bytecode.Operand.Column;
+import dev.filbert.bytecode.Operand.Sign;
+import dev.filbert.bytecode.Operand.Truth;
 import dev.filbert.column.Guard;
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -26,9 +26,9 @@ final class Comparisons {
   private Comparisons() {}
 
   /** What a method of the JDK gives for a column, or null if it is not a comparison. */
-  static @Nullable Term of(Call call, List<Term> arguments) {
-    Term first = arguments.get(0);
-    Term last = arguments.get(arguments.size() - 1);
+  static @Nullable Operand of(Invocation call, List<Operand> arguments) {
+    Operand first = arguments.get(0);
+    Operand last = arguments.get(arguments.size() - 1);
     Class<?> owner = call.owner();
     if (arguments.size() == 1 && first instanceof Column column) {
       return switch (call.name()) {
@@ -41,8 +41,8 @@ final class Comparisons {
                 : owner == String.class ? equal(column, new Known(""), false) : null;
         case "signum" ->
             owner == BigDecimal.class ? sign(column, new Known(BigDecimal.ZERO), 0) : null;
-        case "ordinal" -> column.type().isEnum() ? Term.Cases.of(column) : null;
-        case "getYear" -> owner == LocalDate.class ? new Term.Year(column) : null;
+        case "ordinal" -> column.type().isEnum() ? Operand.Cases.of(column) : null;
+        case "getYear" -> owner == LocalDate.class ? new Operand.Year(column) : null;
         default -> null;
       };
     } else if (arguments.size() != 2) {
@@ -71,7 +71,7 @@ final class Comparisons {
   }
 
   /** The result of an instruction that compares two longs, floats or doubles. */
-  static Term sign(int opcode, Term first, Term second) {
+  static Operand sign(int opcode, Operand first, Operand second) {
     return sign(
         first,
         second,
@@ -79,7 +79,7 @@ final class Comparisons {
   }
 
   /** Whether two ints stand in a relation. */
-  static Truth holds(String relation, Term first, Term second) {
+  static Truth holds(String relation, Operand first, Operand second) {
     if (first instanceof Known && !(second instanceof Known)) {
       return holds(mirror(relation), second, first);
     }
@@ -91,7 +91,7 @@ final class Comparisons {
       return Truth.of(admits(relation, Integer.compare(other, value)));
     } else if (first instanceof Column column && column.type() == Boolean.class) {
       return holds(relation, equal(column, new Known(true), false), second);
-    } else if (first instanceof Term.Cases cases) {
+    } else if (first instanceof Operand.Cases cases) {
       List<Guard> yes = new ArrayList<>();
       List<Guard> no = new ArrayList<>();
       Object[] constants = cases.column().type().getEnumConstants();
@@ -109,7 +109,7 @@ final class Comparisons {
     return new Truth(check(relation, first, value), check(opposite, first, value));
   }
 
-  static Truth isNull(Term term) {
+  static Truth isNull(Operand term) {
     if (term instanceof Known known) {
       return Truth.of(known.value() == null);
     }
@@ -124,7 +124,7 @@ final class Comparisons {
   }
 
   /** Whether two references are the same. */
-  static Truth same(Term first, Term second) {
+  static Truth same(Operand first, Operand second) {
     boolean hasEnum =
         (first instanceof Known left && left.value() instanceof Enum)
             || (second instanceof Known right && right.value() instanceof Enum);
@@ -137,7 +137,7 @@ final class Comparisons {
         new Check(column.name(), Check.IS_NOT_NULL, null));
   }
 
-  private static Truth equal(Term first, Term second, boolean takesNull) {
+  private static Truth equal(Operand first, Operand second, boolean takesNull) {
     if (first instanceof Known && second instanceof Column) {
       return equal(second, first, true);
     }
@@ -182,28 +182,28 @@ final class Comparisons {
   }
 
   /** As {@code compareTo} has it, with NaN last and the negative zero before the positive. */
-  private static Term ordered(Term first, Term second) {
+  private static Operand ordered(Operand first, Operand second) {
     if (!(sign(first, second, 0) instanceof Sign sign)) {
-      return Term.UNKNOWN;
+      return Operand.UNKNOWN;
     } else if (sign.constant() instanceof Double || sign.constant() instanceof Float) {
       return ((Number) sign.constant()).doubleValue() == 0
-          ? Term.UNKNOWN
+          ? Operand.UNKNOWN
           : sign(first, second, sign.order());
     }
     return sign;
   }
 
-  private static Term sign(Term first, Term second, int ofNaN) {
+  private static Operand sign(Operand first, Operand second, int ofNaN) {
     boolean isSwapped = first instanceof Known;
     Object constant = (isSwapped ? first : second) instanceof Known known ? known.value() : null;
     return (isSwapped ? second : first) instanceof Column column
             && constant != null
             && Check.isOrdered(constant)
         ? new Sign(column, constant, isSwapped ? -1 : 1, ofNaN)
-        : Term.UNKNOWN;
+        : Operand.UNKNOWN;
   }
 
-  private static Guard check(String relation, Term term, int value) {
+  private static Guard check(String relation, Operand term, int value) {
     if (term instanceof Column column) {
       return new Check(column.name(), relation, value);
     } else if (term instanceof Sign sign && value == 0) {
@@ -213,7 +213,7 @@ final class Comparisons {
               sign.column().name(),
               sign.order() < 0 ? mirror(relation) : relation,
               sign.constant());
-    } else if (term instanceof Term.Year year && Math.abs((long) value) < 10_000) {
+    } else if (term instanceof Operand.Year year && Math.abs((long) value) < 10_000) {
       String name = year.date().name();
       LocalDate start = LocalDate.of(value, 1, 1);
       LocalDate next = start.plusYears(1);
@@ -228,7 +228,7 @@ final class Comparisons {
     return Guard.OPEN;
   }
 
-  static @Nullable Integer intOf(Term term) {
+  static @Nullable Integer intOf(Operand term) {
     Object value = term instanceof Known known ? known.value() : null;
     if (value instanceof Boolean truth) {
       return truth ? 1 : 0;

@@ -2,8 +2,8 @@ package dev.filbert.bytecode;
 
 import static org.objectweb.asm.Opcodes.ACC_FINAL;
 
-import dev.filbert.bytecode.Term.Column;
-import dev.filbert.bytecode.Term.Truth;
+import dev.filbert.bytecode.Operand.Column;
+import dev.filbert.bytecode.Operand.Truth;
 import dev.filbert.column.Guard;
 import dev.filbert.column.Part;
 import java.lang.invoke.MethodType;
@@ -53,8 +53,8 @@ final class Conditions {
   }
 
   /** What some code gives, and the rows for which it is known to throw instead. */
-  record Outcome(Term value, Guard fails) {
-    static final Outcome UNKNOWN = new Outcome(Term.UNKNOWN, Guards.CLOSED);
+  record Outcome(Operand value, Guard fails) {
+    static final Outcome UNKNOWN = new Outcome(Operand.UNKNOWN, Guards.CLOSED);
   }
 
   private final List<List<Part>> paths = new ArrayList<>();
@@ -64,7 +64,7 @@ final class Conditions {
   private Conditions() {}
 
   /** Null if nothing can be proved. */
-  static @Nullable Proof prove(Object condition, Call test) {
+  static @Nullable Proof prove(Object condition, Invocation test) {
     Conditions conditions = new Conditions();
     try {
       Column row = conditions.column(List.of(), Object.class);
@@ -79,13 +79,13 @@ final class Conditions {
   void spend(int work) {
     steps += work;
     if (steps > MOST_STEPS) {
-      throw new Site.TooLarge();
+      throw new Spot.TooLarge();
     }
   }
 
-  Outcome call(Call call, List<Term> arguments) {
+  Outcome call(Invocation call, List<Operand> arguments) {
     Class<?> type = call.owner();
-    Term first = arguments.isEmpty() ? Term.UNKNOWN : arguments.get(0);
+    Operand first = arguments.isEmpty() ? Operand.UNKNOWN : arguments.get(0);
     boolean isExact = !call.isDispatched();
     if (!isExact && first instanceof Known known && known.value() != null) {
       Lambda<Known> lambda = Lambda.of(known.value());
@@ -116,27 +116,27 @@ final class Conditions {
         : new Outcome(outcome.value, Guards.or(ifNull(first), outcome.fails));
   }
 
-  Outcome read(Term owner, Field field) {
-    Term value = null;
+  Outcome read(Operand owner, Field field) {
+    Operand value = null;
     if (owner instanceof Known known) {
       value = Known.read(field, known.value());
     } else if (owner instanceof Column column && field.getDeclaringClass().isRecord()) {
       Part part = Part.of(field.getDeclaringClass(), field.getName());
       value = column(extended(column, part), Types.boxed(field.getType()));
     }
-    return new Outcome(value == null ? Term.UNKNOWN : value, ifNull(owner));
+    return new Outcome(value == null ? Operand.UNKNOWN : value, ifNull(owner));
   }
 
-  static Term cast(Term value, Class<?> type) {
+  static Operand cast(Operand value, Class<?> type) {
     return value instanceof Column column && !type.isAssignableFrom(column.type())
         ? column.as(type)
         : value;
   }
 
-  private Outcome enter(Lambda<Known> lambda, List<Term> given) {
-    Call target = lambda.target();
+  private Outcome enter(Lambda<Known> lambda, List<Operand> given) {
+    Invocation target = lambda.target();
     MethodType wanted = target.type();
-    List<Term> arguments = new ArrayList<>(lambda.captured());
+    List<Operand> arguments = new ArrayList<>(lambda.captured());
     if (target.isConstructor()) {
       return Outcome.UNKNOWN;
     }
@@ -146,7 +146,7 @@ final class Conditions {
       Class<?> to = wanted.parameterType(arguments.size());
       boolean widens = to.isPrimitive() && Types.boxed(to) != from;
       fails = to.isPrimitive() ? Guards.or(fails, ifNull(given.get(i))) : fails;
-      arguments.add(widens ? Term.UNKNOWN : cast(narrowed(given.get(i), from), from));
+      arguments.add(widens ? Operand.UNKNOWN : cast(narrowed(given.get(i), from), from));
     }
     Outcome outcome = call(target, arguments);
     Class<?> from = Types.boxed(wanted.returnType());
@@ -157,27 +157,27 @@ final class Conditions {
             ? Guards.or(fails, ifNull(outcome.value))
             : fails;
     return new Outcome(
-        widens ? Term.UNKNOWN : cast(narrowed(outcome.value, from), Types.boxed(to)),
+        widens ? Operand.UNKNOWN : cast(narrowed(outcome.value, from), Types.boxed(to)),
         Guards.or(fails, outcome.fails));
   }
 
   /** An int that stands for a smaller primitive must not be taken for an {@code Integer}. */
-  private static Term narrowed(Term value, Class<?> box) {
+  private static Operand narrowed(Operand value, Class<?> box) {
     return value instanceof Known known && Types.isBox(box) && known.type() != box
-        ? new Known(Constants.as(MethodType.methodType(box).unwrap().returnType(), known))
+        ? new Known(Folding.as(MethodType.methodType(box).unwrap().returnType(), known))
         : value;
   }
 
-  private Outcome library(Call call, List<Term> arguments) {
-    Term value = Constants.returnedBy(call, arguments);
+  private Outcome library(Invocation call, List<Operand> arguments) {
+    Operand value = Folding.returnedBy(call, arguments);
     if (value != null || arguments.isEmpty()) {
-      return new Outcome(value == null ? Term.UNKNOWN : value, Guards.CLOSED);
+      return new Outcome(value == null ? Operand.UNKNOWN : value, Guards.CLOSED);
     }
-    Term first = arguments.get(0);
+    Operand first = arguments.get(0);
     Class<?> owner = call.owner();
     String name = call.name();
     Guard fails = Guards.CLOSED;
-    for (Term argument : arguments) {
+    for (Operand argument : arguments) {
       fails = TAKE_NULL.contains(name) ? fails : Guards.or(fails, ifNull(argument));
     }
     if (arguments.size() == 1 && Types.isBox(owner) && Library.isBoxing(call)) {
@@ -192,10 +192,10 @@ final class Conditions {
     } else {
       value = Comparisons.of(call, arguments);
     }
-    return new Outcome(value == null ? Term.UNKNOWN : value, fails);
+    return new Outcome(value == null ? Operand.UNKNOWN : value, fails);
   }
 
-  private static Guard ifNull(Term value) {
+  private static Guard ifNull(Operand value) {
     return value instanceof Column column && column.type() != Optional.class
         ? new Check(column.name(), Check.IS_SEEN_NULL, null)
         : Guards.CLOSED;

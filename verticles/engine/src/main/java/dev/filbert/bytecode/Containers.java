@@ -24,10 +24,11 @@ import org.jspecify.annotations.Nullable;
 /** The methods of optionals, lists and streams that pass elements on without looking into them. */
 final class Containers {
   private static final int MOST_KNOWN = 16;
-  private static final Call ITERATOR =
-      Call.virtual(Iterable.class, "iterator", "()Ljava/util/Iterator;");
-  private static final Call HAS_NEXT = Call.virtual(Iterator.class, "hasNext", "()Z");
-  private static final Call NEXT = Call.virtual(Iterator.class, "next", "()Ljava/lang/Object;");
+  private static final Invocation ITERATOR =
+      Invocation.virtual(Iterable.class, "iterator", "()Ljava/util/Iterator;");
+  private static final Invocation HAS_NEXT = Invocation.virtual(Iterator.class, "hasNext", "()Z");
+  private static final Invocation NEXT =
+      Invocation.virtual(Iterator.class, "next", "()Ljava/lang/Object;");
 
   private final Calls calls;
 
@@ -36,14 +37,14 @@ final class Containers {
   }
 
   /** What the call gives, or null if it is none of these methods. */
-  @Nullable Things call(Site site, Call call, Class<?> type, List<Things> arguments) {
+  @Nullable Things call(Spot spot, Invocation call, Class<?> type, List<Things> arguments) {
     if (call.isStatic()) {
-      return create(site, call, arguments);
+      return create(spot, call, arguments);
     }
     Things self = arguments.get(0);
     boolean isList =
         type == ArrayList.class || type == LinkedList.class || type == ArrayDeque.class;
-    if (isList && isOwn(self) && fill(site, call, arguments)) {
+    if (isList && isOwn(self) && fill(spot, call, arguments)) {
       return Things.other(Boolean.class);
     }
     boolean isCursor =
@@ -59,31 +60,31 @@ final class Containers {
     return switch (call.name() + "/" + (arguments.size() - 1)) {
       case "size/0", "isEmpty/0", "isPresent/0", "hasNext/0", "count/0" -> {
         // A use of elements tells a record that is a collection from one that is only passed on.
-        calls.found.touch(type == Optional.class ? Things.NONE : elementsOf(site, self));
+        calls.found.touch(type == Optional.class ? Things.NONE : elementsOf(spot, self));
         yield Things.other(returned);
       }
-      case "get/0", "orElseThrow/0", "next/0", "getFirst/0", "getLast/0" -> elementsOf(site, self);
-      case "get/1" -> touched(arguments, elementsOf(site, self));
-      case "orElse/1" -> elementsOf(site, self).or(last);
-      case "orElseGet/1" -> elementsOf(site, self).or(applyToEach(site, call, arguments));
+      case "get/0", "orElseThrow/0", "next/0", "getFirst/0", "getLast/0" -> elementsOf(spot, self);
+      case "get/1" -> touched(arguments, elementsOf(spot, self));
+      case "orElse/1" -> elementsOf(spot, self).or(last);
+      case "orElseGet/1" -> elementsOf(spot, self).or(applyToEach(spot, call, arguments));
       case "iterator/0", "spliterator/0", "stream/0", "toList/0", "findFirst/0", "boxed/0" ->
-          holder(site, returned, elementsOf(site, self));
+          holder(spot, returned, elementsOf(spot, self));
       case "limit/1", "skip/1", "subList/2" ->
-          touched(arguments, holder(site, returned, elementsOf(site, self)));
+          touched(arguments, holder(spot, returned, elementsOf(spot, self)));
       case "forEach/1", "ifPresent/1", "anyMatch/1", "allMatch/1", "noneMatch/1" -> {
-        calls.found.touch(applyToEach(site, call, arguments));
+        calls.found.touch(applyToEach(spot, call, arguments));
         yield Things.other(returned);
       }
       case "filter/1", "takeWhile/1", "dropWhile/1" -> {
-        calls.found.touch(applyToEach(site, call, arguments));
-        yield holder(site, returned, elementsOf(site, self));
+        calls.found.touch(applyToEach(spot, call, arguments));
+        yield holder(spot, returned, elementsOf(spot, self));
       }
       case "map/1", "mapToInt/1", "mapToLong/1", "mapToDouble/1", "mapToObj/1" ->
-          holder(site, returned, applyToEach(site, call, arguments));
+          holder(spot, returned, applyToEach(spot, call, arguments));
       case "flatMap/1" -> {
-        Things inner = applyToEach(site, call, arguments);
+        Things inner = applyToEach(spot, call, arguments);
         yield type == Optional.class || isMade(inner)
-            ? holder(site, returned, elementsOf(site, inner))
+            ? holder(spot, returned, elementsOf(spot, inner))
             : null;
       }
       default -> null;
@@ -91,15 +92,15 @@ final class Containers {
   }
 
   /** The elements of containers of any kind. A map's are its keys and its values. */
-  Things elementsOf(Site site, Things containers) {
-    return containers.flatMap(container -> elementsOf(site, container));
+  Things elementsOf(Spot spot, Things containers) {
+    return containers.flatMap(container -> elementsOf(spot, container));
   }
 
   /** A new container that cannot be changed. Many refuse nulls, so its elements are touched. */
-  Things holder(Site site, Class<?> type, Things elements) {
-    Made made = site.make(List.of(type), type, type.isArray());
+  Things holder(Spot spot, Class<?> type, Things elements) {
+    Made made = spot.make(List.of(type), type, type.isArray());
     calls.found.touch(elements);
-    calls.found.put(site, made, Part.ELEMENT, elements);
+    calls.found.put(spot, made, Part.ELEMENT, elements);
     return Things.of(made);
   }
 
@@ -127,16 +128,16 @@ final class Containers {
         && (Types.isUsers(thing.type()) || (thing instanceof Made made && made.lambda != null));
   }
 
-  private Things elementsOf(Site site, Thing container) {
+  private Things elementsOf(Spot spot, Thing container) {
     Findings found = calls.found;
     Class<?> type = container.type();
     Things changed = found.impurity == null || type == Optional.class ? Things.NONE : Things.ANY;
     if (type == Void.class) {
       return Things.NONE;
     } else if (isComputed(container)) {
-      Things iterator = calls.call(site, ITERATOR, List.of(Things.of(container)));
-      found.touch(calls.call(site, HAS_NEXT, List.of(iterator)));
-      return calls.call(site, NEXT, List.of(iterator));
+      Things iterator = calls.call(spot, ITERATOR, List.of(Things.of(container)));
+      found.touch(calls.call(spot, HAS_NEXT, List.of(iterator)));
+      return calls.call(spot, NEXT, List.of(iterator));
     } else if (container instanceof Made made) {
       return found.partOf(made, Part.ELEMENT).or(changed);
     } else if (container instanceof Known known) {
@@ -152,7 +153,7 @@ final class Containers {
         && (type == Optional.class || Iterable.class.isAssignableFrom(type))) {
       return found.partOf(input, Part.ELEMENT, held[0]);
     }
-    found.whole(site, Things.of(container), "looks into %s");
+    found.whole(spot, Things.of(container), "looks into %s");
     return Things.other(held[0]).or(Things.other(held[held.length - 1]));
   }
 
@@ -183,7 +184,7 @@ final class Containers {
         };
   }
 
-  private @Nullable Things create(Site site, Call call, List<Things> arguments) {
+  private @Nullable Things create(Spot spot, Invocation call, List<Things> arguments) {
     Class<?> owner = call.owner();
     boolean creates =
         switch (call.name()) {
@@ -207,13 +208,13 @@ final class Containers {
       if (declared == Object.class) {
         elements = elements.or(arguments.get(i));
       } else if (!declared.isPrimitive()) {
-        elements = elements.or(elementsOf(site, arguments.get(i)));
+        elements = elements.or(elementsOf(spot, arguments.get(i)));
       }
     }
-    return holder(site, call.type().returnType(), elements);
+    return holder(spot, call.type().returnType(), elements);
   }
 
-  private boolean fill(Site site, Call call, List<Things> arguments) {
+  private boolean fill(Spot spot, Invocation call, List<Things> arguments) {
     boolean adds =
         switch (call.name()) {
           case "<init>", "add", "addAll", "addFirst", "addLast" -> true;
@@ -224,17 +225,17 @@ final class Containers {
       Things given = arguments.get(i);
       calls.found.touch(given);
       if (!declared.isPrimitive()) {
-        Things added = declared == Object.class ? given : elementsOf(site, given);
+        Things added = declared == Object.class ? given : elementsOf(spot, given);
         calls.found.touch(added);
-        calls.found.write(site, arguments.get(0), Part.ELEMENT, added);
+        calls.found.write(spot, arguments.get(0), Part.ELEMENT, added);
       }
     }
     return adds;
   }
 
-  private Things applyToEach(Site site, Call call, List<Things> arguments) {
-    Things elements = elementsOf(site, arguments.get(0));
-    return calls.apply(site, call.type().parameterType(1), arguments.get(1), elements);
+  private Things applyToEach(Spot spot, Invocation call, List<Things> arguments) {
+    Things elements = elementsOf(spot, arguments.get(0));
+    return calls.apply(spot, call.type().parameterType(1), arguments.get(1), elements);
   }
 
   private Things touched(List<Things> arguments, Things result) {

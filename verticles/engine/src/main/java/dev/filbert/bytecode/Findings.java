@@ -25,9 +25,9 @@ final class Findings {
   @Nullable String escape;
   boolean isStale;
 
-  void impure(Site site, String deed) {
+  void impure(Spot spot, String deed) {
     if (impurity == null) {
-      impurity = site.line() + " " + deed;
+      impurity = spot.line() + " " + deed;
       // Whatever can change may now hold anything.
       isStale = true;
     }
@@ -43,16 +43,16 @@ final class Findings {
   }
 
   /** Notes that all of a value may be looked at. The deed names it with {@code %s}. */
-  void whole(Site site, Things value, String deed) {
+  void whole(Spot spot, Things value, String deed) {
     for (Thing thing : value) {
       if (thing instanceof Input input) {
         use(input, Use.WHOLE);
         if (escape == null && input.type().isRecord()) {
-          escape = site.line() + " " + deed.replace("%s", "the " + Types.nameOf(input.type()));
+          escape = spot.line() + " " + deed.replace("%s", "the " + Types.nameOf(input.type()));
         }
       } else if (thing instanceof Made made && !made.isWhole) {
         made.isWhole = true;
-        made.parts.values().forEach(part -> whole(site, part, deed));
+        made.parts.values().forEach(part -> whole(spot, part, deed));
       }
     }
   }
@@ -102,14 +102,14 @@ final class Findings {
     return made.parts.getOrDefault(part, Things.NONE);
   }
 
-  Things read(Site site, Thing owner, Field field) {
+  Things read(Spot spot, Thing owner, Field field) {
     Part part = Part.of(field.getDeclaringClass(), field.getName());
     Things unknown = Things.other(field.getGenericType());
     boolean isFinal = Modifier.isFinal(field.getModifiers());
     Things changed = isFinal || impurity == null ? Things.NONE : unknown;
     boolean isOfEnum = Enum.class.isAssignableFrom(field.getDeclaringClass());
     if (isOfEnum && !isFinal) {
-      impure(site, "reads the field " + field.getName() + " of an enum, which may change");
+      impure(spot, "reads the field " + field.getName() + " of an enum, which may change");
     }
     if (owner.type() == Void.class) {
       return Things.NONE;
@@ -123,30 +123,30 @@ final class Findings {
       if (held != null && (!isOfEnum || Immutability.holdsFor(held.value()))) {
         return Things.of(held).or(changed);
       }
-      impure(site, "reads the field " + field.getName() + ", which may differ on each executor");
+      impure(spot, "reads the field " + field.getName() + ", which may differ on each executor");
     }
-    whole(site, Things.of(owner), "reads a field of %s");
+    whole(spot, Things.of(owner), "reads a field of %s");
     return unknown;
   }
 
-  void write(Site site, Things owners, Part part, Things value) {
+  void write(Spot spot, Things owners, Part part, Things value) {
     for (Thing owner : owners) {
       if (owner instanceof Made made && made.mayBeChanged) {
-        put(site, made, part, value);
+        put(spot, made, part, value);
       } else if (owner.type() != Void.class) {
-        whole(site, value.or(Things.of(owner)), "stores %s");
-        impure(site, "changes something that outlives the call");
+        whole(spot, value.or(Things.of(owner)), "stores %s");
+        impure(spot, "changes something that outlives the call");
       }
     }
   }
 
-  void put(Site site, Made made, Part part, Things value) {
+  void put(Spot spot, Made made, Part part, Things value) {
     Things before = made.parts.getOrDefault(part, Things.NONE);
     Things after = before.or(value);
     made.parts.put(part, after);
     isStale |= after.size() > before.size() && made.partsRead.contains(part);
     if (made.isWhole) {
-      whole(site, value, "stores %s");
+      whole(spot, value, "stores %s");
     }
   }
 

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.tree.FieldInsnNode;
 
 /** An object at hand: the function, what it captured, or a constant. No user's code compares it. */
-record Known(@Nullable Object value) implements Thing, Term {
+record Known(@Nullable Object value) implements Thing, Operand {
   static final Known NULL = new Known(null);
 
   /** What a static field holds, or null if that may change. */

@@ -17,7 +17,7 @@ import org.objectweb.asm.tree.InvokeDynamicInsnNode;
  *
  * @param type the types to which it converts its arguments and its result
  */
-record Lambda<T>(Call method, MethodType type, Call target, List<T> captured) {
+record Lambda<T>(Invocation method, MethodType type, Invocation target, List<T> captured) {
   /** Null unless this instruction makes a lambda. */
   static <T> @Nullable Lambda<T> of(InvokeDynamicInsnNode made, Class<?> host, List<T> captured) {
     if (!made.bsm.getOwner().equals("java/lang/invoke/LambdaMetafactory")) {
@@ -26,9 +26,10 @@ record Lambda<T>(Call method, MethodType type, Call target, List<T> captured) {
     Handle body = (Handle) made.bsmArgs[1];
     Class<?> implemented = Types.of(Type.getReturnType(made.desc), host);
     return new Lambda<>(
-        Call.virtual(implemented, made.name, made.bsmArgs[0].toString()),
+        Invocation.virtual(implemented, made.name, made.bsmArgs[0].toString()),
         MethodType.fromMethodDescriptorString(made.bsmArgs[2].toString(), host.getClassLoader()),
-        Call.of(body.getTag(), Types.named(body.getOwner(), host), body.getName(), body.getDesc()),
+        Invocation.of(
+            body.getTag(), Types.named(body.getOwner(), host), body.getName(), body.getDesc()),
         captured);
   }
 
@@ -53,13 +54,13 @@ record Lambda<T>(Call method, MethodType type, Call target, List<T> captured) {
       captured.add(new Known(form.getCapturedArg(i)));
     }
     return new Lambda<>(
-        Call.virtual(
+        Invocation.virtual(
             Types.named(form.getFunctionalInterfaceClass(), host),
             form.getFunctionalInterfaceMethodName(),
             form.getFunctionalInterfaceMethodSignature()),
         MethodType.fromMethodDescriptorString(
             form.getInstantiatedMethodType(), host.getClassLoader()),
-        Call.of(
+        Invocation.of(
             form.getImplMethodKind(),
             Types.named(form.getImplClass(), host),
             form.getImplMethodName(),
@@ -68,7 +69,7 @@ record Lambda<T>(Call method, MethodType type, Call target, List<T> captured) {
   }
 
   /** Whether the call reaches the target, and not some default method. */
-  boolean answers(Call call) {
+  boolean answers(Invocation call) {
     return call.name().equals(method.name()) && call.descriptor().equals(method.descriptor());
   }
 }

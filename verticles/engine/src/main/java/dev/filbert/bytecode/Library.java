@@ -73,7 +73,7 @@ final class Library {
   }
 
   /** For a method that the JDK declares. The type is its receiver's, as far as that is known. */
-  Things call(Site site, Call call, Class<?> type, List<Things> arguments) {
+  Things call(Spot spot, Invocation call, Class<?> type, List<Things> arguments) {
     Findings found = calls.found;
     Class<?> owner = call.owner();
     String name = call.name();
@@ -90,33 +90,33 @@ final class Library {
       }
     }
     Things passed =
-        inheritsOnlyBasics(type) ? calls.containers.call(site, call, type, arguments) : null;
+        inheritsOnlyBasics(type) ? calls.containers.call(spot, call, type, arguments) : null;
     if (passed != null) {
       return passed;
     } else if (!isPure(call, type, arguments)) {
-      return calls.unknown(site, call.toString(), arguments);
+      return calls.unknown(spot, call.toString(), arguments);
     }
     String deed = "passes %s to " + call;
     String purpose = purposeOf(call);
     for (int i = 0; i < arguments.size(); i++) {
       Things argument = arguments.get(i);
-      found.whole(site, argument, deed);
+      found.whole(spot, argument, deed);
       boolean isReceiver = i == 0 && !call.isStatic();
       if (isReceiver
           && (call.opcode() == Opcodes.INVOKESPECIAL || Types.isUsers(type))
           && !isFunction(owner)) {
-        calls.callbacks.inherited(site, type, name);
+        calls.callbacks.inherited(spot, type, name);
       } else if (!isReceiver || !isVetted(argument)) {
-        give(site, argument, signature.parameterType(i), purpose, deed);
+        give(spot, argument, signature.parameterType(i), purpose, deed);
       }
     }
     if (changesFirst(call, type) && Callbacks.holdsElements(call.isStatic() ? List.class : type)) {
-      found.write(site, first, Part.ELEMENT, Things.ANY);
+      found.write(spot, first, Part.ELEMENT, Things.ANY);
     }
-    return resultOf(site, call, type, first);
+    return resultOf(spot, call, type, first);
   }
 
-  private boolean isPure(Call call, Class<?> type, List<Things> arguments) {
+  private boolean isPure(Invocation call, Class<?> type, List<Things> arguments) {
     Class<?> owner = Types.isUsers(call.owner()) ? type : call.owner();
     String name = call.name();
     if (IMPURE.contains(name)
@@ -135,7 +135,7 @@ final class Library {
       return BASICS.contains(name) || (name.equals("clone") && owner.isArray());
     } else if (isFunction(owner)
         && !call.isStatic()
-        && name.equals(Call.ofFunction(owner).name())) {
+        && name.equals(Invocation.ofFunction(owner).name())) {
       return isVetted(arguments.get(0));
     } else if (!Types.isValue(owner) && !SELF_CONTAINED.contains(Types.nameOf(owner))) {
       return false;
@@ -145,7 +145,7 @@ final class Library {
     return !changesFirst(call, type) || Containers.isOwn(arguments.get(0));
   }
 
-  private static boolean changesFirst(Call call, Class<?> type) {
+  private static boolean changesFirst(Invocation call, Class<?> type) {
     Class<?> owner = call.owner();
     boolean isFixed = Types.isValue(owner) || owner == Optional.class || isFunction(owner);
     if (isFixed || isCursor(owner) || Types.isUsers(type)) {
@@ -155,12 +155,12 @@ final class Library {
   }
 
   /** Follows what the JDK may do with an argument of this declared type. */
-  private void give(Site site, Things argument, Class<?> declared, String purpose, String deed) {
+  private void give(Spot spot, Things argument, Class<?> declared, String purpose, String deed) {
     if (isFunction(declared)) {
-      calls.callbacks.show(site, calls.apply(site, declared, argument, Things.ANY), "equals", deed);
+      calls.callbacks.show(spot, calls.apply(spot, declared, argument, Things.ANY), "equals", deed);
       return;
     }
-    Things shown = declared.isArray() ? calls.containers.elementsOf(site, argument) : argument;
+    Things shown = declared.isArray() ? calls.containers.elementsOf(spot, argument) : argument;
     boolean asksOnlyBasics =
         declared.isArray()
             || declared == Iterable.class
@@ -171,32 +171,32 @@ final class Library {
       if ((isLambda || (Types.isUsers(thing.type()) && !asksOnlyBasics))
           || (declared == Collector.class && !(thing instanceof Made))
           || (isCursor(declared) && !(thing instanceof Made))) {
-        calls.found.impure(site, deed.replace("%s", "code of its own"));
+        calls.found.impure(spot, deed.replace("%s", "code of its own"));
       }
     }
     boolean mayBeAnything = declared == Object.class || declared == Object[].class;
     calls.callbacks.show(
-        site, shown, mayBeAnything || Callbacks.holdsElements(declared) ? purpose : "equals", deed);
+        spot, shown, mayBeAnything || Callbacks.holdsElements(declared) ? purpose : "equals", deed);
   }
 
-  private Things resultOf(Site site, Call call, Class<?> type, Things first) {
+  private Things resultOf(Spot spot, Invocation call, Class<?> type, Things first) {
     Class<?> returned = call.type().returnType();
     if (returned == type && changesFirst(call, type) && !Callbacks.holdsElements(type)) {
       return first;
     } else if (type.isArray() && call.name().equals("clone")) {
       return calls.containers.holder(
-          site, Object[].class, calls.containers.elementsOf(site, first));
+          spot, Object[].class, calls.containers.elementsOf(spot, first));
     } else if (returned == Matcher.class) {
-      return Things.of(site.make(Matcher.class, Matcher.class, true));
+      return Things.of(spot.make(Matcher.class, Matcher.class, true));
     } else if (returned.isArray() && !writesToArray(call)) {
-      return calls.containers.holder(site, returned, Things.other(returned.getComponentType()));
+      return calls.containers.holder(spot, returned, Things.other(returned.getComponentType()));
     } else if (isCursor(returned) || isFunction(returned) || returned == Collector.class) {
-      return calls.containers.holder(site, returned, Things.ANY);
+      return calls.containers.holder(spot, returned, Things.ANY);
     }
     return Things.other(returned);
   }
 
-  private static String purposeOf(Call call) {
+  private static String purposeOf(Invocation call) {
     String name = call.name();
     Class<?> owner = call.owner();
     if (name.equals("hashCode") || name.equals("hash") || name.equals("deepHashCode")) {
@@ -214,7 +214,7 @@ final class Library {
   }
 
   /** Whether it fills an array that it is given, after its first argument. */
-  private static boolean writesToArray(Call call) {
+  private static boolean writesToArray(Invocation call) {
     return arrayOf(call) > 0
         && switch (call.name()) {
           case "toArray", "toChars" -> true;
@@ -223,7 +223,7 @@ final class Library {
         };
   }
 
-  private static int arrayOf(Call call) {
+  private static int arrayOf(Invocation call) {
     int at = call.type().parameterCount() - 1;
     while (at >= 0 && !call.type().parameterType(at).isArray()) {
       at--;
@@ -238,7 +238,7 @@ final class Library {
     };
   }
 
-  static boolean isBoxing(Call call) {
+  static boolean isBoxing(Invocation call) {
     return call.name().equals("valueOf")
         ? call.type().parameterType(0).isPrimitive()
         : call.name().endsWith("Value") && Types.boxed(call.type().returnType()) == call.owner();

@@ -32,12 +32,12 @@ record Outline(
 
   static final Outline EMPTY = new Outline(List.of(), Map.of(), null, false);
 
-  static Outline of(Calls calls, Site site, Things value) {
-    return of(calls, site, value, Object.class, new HashSet<>());
+  static Outline of(Calls calls, Spot spot, Things value) {
+    return of(calls, spot, value, Object.class, new HashSet<>());
   }
 
   private static Outline of(
-      Calls calls, Site site, Things value, Class<?> declared, Set<Made> around) {
+      Calls calls, Spot spot, Things value, Class<?> declared, Set<Made> around) {
     List<Source> sources = new ArrayList<>();
     Map<Part, Things> held = new HashMap<>();
     Map<Part, Class<?>> types = new HashMap<>();
@@ -71,21 +71,21 @@ record Outline(
       boolean isOpen = thing instanceof Made made && !around.contains(made) && isSequence(made);
       if (isOpen || Containers.isComputed(thing)) {
         // Whoever takes the elements of a lazy result runs more of the function.
-        Things elements = calls.containers.elementsOf(site, Things.of(thing));
+        Things elements = calls.containers.elementsOf(spot, Things.of(thing));
         held.merge(Part.ELEMENT, isOpen ? elements : Things.NONE, Things::or);
-        calls.found.whole(site, isOpen ? Things.NONE : elements, "returns %s from an iterator");
+        calls.found.whole(spot, isOpen ? Things.NONE : elements, "returns %s from an iterator");
       }
       if (isOpen) {
         inner.add((Made) thing);
       } else {
-        calls.found.whole(site, Things.of(thing), "puts %s in a " + Types.nameOf(type));
+        calls.found.whole(spot, Things.of(thing), "puts %s in a " + Types.nameOf(type));
       }
     }
     Map<Part, Outline> parts = new HashMap<>();
     held.forEach(
         (part, things) ->
             parts.put(
-                part, of(calls, site, things, types.getOrDefault(part, Object.class), inner)));
+                part, of(calls, spot, things, types.getOrDefault(part, Object.class), inner)));
     Class<?> form = forms.size() == 1 ? forms.iterator().next() : Object.class;
     return new Outline(
         List.copyOf(sources),
@@ -143,8 +143,8 @@ record Outline(
         expected += 3;
       }
     }
-    Code constructor = Code.of(type, Call.virtual(type, "<init>", descriptor + ")V"));
-    Code equals = Code.of(type, Call.virtual(type, "equals", "(Ljava/lang/Object;)Z"));
+    Code constructor = Code.of(type, Invocation.virtual(type, "<init>", descriptor + ")V"));
+    Code equals = Code.of(type, Invocation.virtual(type, "equals", "(Ljava/lang/Object;)Z"));
     return count(constructor, 0) == expected
         && count(equals, 0) == 4
         && count(equals, Opcodes.INVOKEDYNAMIC) == 1;

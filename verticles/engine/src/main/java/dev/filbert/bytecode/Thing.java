@@ -56,7 +56,7 @@ sealed interface Thing permits Known, Thing.Input, Thing.Made, Thing.Other {
     }
   }
 
-  /** All the objects that one site makes in one call, with all that they ever hold. */
+  /** All the objects that one spot makes in one call, with all that they ever hold. */
   final class Made implements Thing {
     private final Class<?> type;
 

@@ -38,7 +38,7 @@ final class Things implements Iterable<Thing> {
       }
     }
     if (both.size() > MOST) {
-      throw new Site.TooLarge();
+      throw new Spot.TooLarge();
     }
     return both.size() == all.size() ? this : new Things(both);
   }

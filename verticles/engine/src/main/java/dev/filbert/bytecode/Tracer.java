@@ -45,13 +45,13 @@ final class Tracer extends Interpreter<Tracer.Slot> {
 
   private final Calls calls;
   private final Findings found;
-  private final Site caller;
+  private final Spot caller;
   private final Code code;
   private final List<Things> arguments;
   private int parameters;
   private Things result = Things.NONE;
 
-  private Tracer(Calls calls, Site caller, Code code, List<Things> arguments) {
+  private Tracer(Calls calls, Spot caller, Code code, List<Things> arguments) {
     super(Opcodes.ASM9);
     this.calls = calls;
     this.found = calls.found;
@@ -61,7 +61,7 @@ final class Tracer extends Interpreter<Tracer.Slot> {
   }
 
   /** Gives what the method may return. */
-  static Things trace(Calls calls, Site caller, Code code, List<Things> arguments) {
+  static Things trace(Calls calls, Spot caller, Code code, List<Things> arguments) {
     Tracer tracer = new Tracer(calls, caller, code, arguments);
     try {
       new Analyzer<>(tracer).analyze(Type.getInternalName(code.owner), code.method);
@@ -108,7 +108,7 @@ final class Tracer extends Interpreter<Tracer.Slot> {
           case Opcodes.ICONST_0 -> Things.of(new Known(0));
           case Opcodes.LDC -> literal(at, ((LdcInsnNode) at).cst);
           case Opcodes.GETSTATIC -> constant((FieldInsnNode) at);
-          case Opcodes.NEW -> Things.of(site(at).make(at, typeAt(at), true));
+          case Opcodes.NEW -> Things.of(spot(at).make(at, typeAt(at), true));
           default -> NUMBER;
         };
     return slot(SIZES.newOperation(at), value);
@@ -124,16 +124,16 @@ final class Tracer extends Interpreter<Tracer.Slot> {
       case Opcodes.CHECKCAST -> made = found.cast(value, typeAt(at));
       case Opcodes.GETFIELD -> {
         Field field = Known.fieldOf((FieldInsnNode) at, code.owner);
-        made = value.flatMap(owner -> found.read(site(at), owner, field));
+        made = value.flatMap(owner -> found.read(spot(at), owner, field));
       }
       case Opcodes.PUTSTATIC -> {
-        found.whole(site(at), value, "stores %s");
-        found.impure(site(at), "sets the static field " + ((FieldInsnNode) at).name);
+        found.whole(spot(at), value, "stores %s");
+        found.impure(spot(at), "sets the static field " + ((FieldInsnNode) at).name);
       }
-      case Opcodes.ATHROW -> found.whole(site(at), value, "throws %s");
+      case Opcodes.ATHROW -> found.whole(spot(at), value, "throws %s");
       case Opcodes.MONITORENTER -> {
-        found.whole(site(at), value, "locks %s");
-        found.impure(site(at), "takes a lock");
+        found.whole(spot(at), value, "locks %s");
+        found.impure(spot(at), "takes a lock");
       }
       case Opcodes.NEWARRAY, Opcodes.ANEWARRAY -> {
         found.touch(value);
@@ -150,15 +150,15 @@ final class Tracer extends Interpreter<Tracer.Slot> {
     Things made = NUMBER;
     if (at instanceof FieldInsnNode put) {
       Part part = Part.of(Known.fieldOf(put, code.owner).getDeclaringClass(), put.name);
-      found.write(site(at), first.things, part, second.things);
+      found.write(spot(at), first.things, part, second.things);
     } else if (at.getOpcode() == Opcodes.IF_ACMPEQ || at.getOpcode() == Opcodes.IF_ACMPNE) {
-      found.whole(site(at), first.things.or(second.things), "compares %s");
+      found.whole(spot(at), first.things.or(second.things), "compares %s");
     } else {
       found.touch(first.things);
       found.touch(second.things);
       made =
           at.getOpcode() == Opcodes.AALOAD
-              ? calls.containers.elementsOf(site(at), first.things)
+              ? calls.containers.elementsOf(spot(at), first.things)
               : made;
     }
     return slot(SIZES.binaryOperation(at, BasicValue.INT_VALUE, BasicValue.INT_VALUE), made);
@@ -168,7 +168,7 @@ final class Tracer extends Interpreter<Tracer.Slot> {
   public @Nullable Slot ternaryOperation(AbstractInsnNode at, Slot array, Slot index, Slot value) {
     found.touch(index.things);
     found.touch(value.things);
-    found.write(site(at), array.things, Part.ELEMENT, value.things);
+    found.write(spot(at), array.things, Part.ELEMENT, value.things);
     return null;
   }
 
@@ -181,7 +181,7 @@ final class Tracer extends Interpreter<Tracer.Slot> {
     }
     Things made;
     if (at instanceof MethodInsnNode call) {
-      made = calls.call(site(at), Call.of(call, code.owner), values);
+      made = calls.call(spot(at), Invocation.of(call, code.owner), values);
     } else if (at instanceof InvokeDynamicInsnNode call) {
       made = dynamic(call, values);
     } else {
@@ -195,18 +195,18 @@ final class Tracer extends Interpreter<Tracer.Slot> {
   public void returnOperation(AbstractInsnNode at, Slot value, Slot expected) {}
 
   private Things dynamic(InvokeDynamicInsnNode call, List<Things> values) {
-    Site site = site(call);
+    Spot spot = spot(call);
     Lambda<Things> lambda = Lambda.of(call, code.owner, values);
     if (lambda != null) {
-      return calls.close(site, lambda);
+      return calls.close(spot, lambda);
     }
     switch (call.bsm.getOwner()) {
       case "java/lang/invoke/StringConcatFactory" ->
-          values.forEach(value -> calls.callbacks.show(site, value, "toString", "prints %s"));
+          values.forEach(value -> calls.callbacks.show(spot, value, "toString", "prints %s"));
       case "java/lang/runtime/SwitchBootstraps" -> values.forEach(found::touch);
       case "java/lang/runtime/ObjectMethods" ->
-          values.forEach(value -> calls.callbacks.showParts(site, value, code.owner, call.name));
-      default -> calls.unknown(site, "a dynamic call", values);
+          values.forEach(value -> calls.callbacks.showParts(spot, value, code.owner, call.name));
+      default -> calls.unknown(spot, "a dynamic call", values);
     }
     return Things.other(Types.of(Type.getReturnType(call.desc), code.owner));
   }
@@ -217,7 +217,7 @@ final class Tracer extends Interpreter<Tracer.Slot> {
     }
     return value instanceof Type
         ? Things.other(Class.class)
-        : calls.unknown(site(at), "a dynamic constant", List.of());
+        : calls.unknown(spot(at), "a dynamic constant", List.of());
   }
 
   private Things constant(FieldInsnNode read) {
@@ -225,13 +225,13 @@ final class Tracer extends Interpreter<Tracer.Slot> {
     if (constant != null) {
       return Things.of(constant);
     }
-    found.impure(site(read), "reads the static field " + read.name + ", which may change");
+    found.impure(spot(read), "reads the static field " + read.name + ", which may change");
     return Things.other(Known.fieldOf(read, code.owner).getGenericType());
   }
 
   private Things array(AbstractInsnNode at, Things elements) {
-    Made array = site(at).make(at, Object[].class, true);
-    found.put(site(at), array, Part.ELEMENT, elements);
+    Made array = spot(at).make(at, Object[].class, true);
+    found.put(spot(at), array, Part.ELEMENT, elements);
     return Things.of(array);
   }
 
@@ -239,7 +239,7 @@ final class Tracer extends Interpreter<Tracer.Slot> {
     return Types.named(((TypeInsnNode) at).desc, code.owner);
   }
 
-  private Site site(AbstractInsnNode at) {
+  private Spot spot(AbstractInsnNode at) {
     return caller.enter(code, at);
   }
 

@@ -15,22 +15,22 @@ import org.objectweb.asm.tree.IntInsnNode;
 import org.objectweb.asm.tree.LdcInsnNode;
 
 /** Works out the constant expressions of a pure condition. It runs only the JDK's code. */
-final class Constants {
-  private Constants() {}
+final class Folding {
+  private Folding() {}
 
   /** What an instruction without operands gives. */
-  static Term pushedBy(AbstractInsnNode at, Class<?> host) {
+  static Operand pushedBy(AbstractInsnNode at, Class<?> host) {
     int opcode = at.getOpcode();
     if (at instanceof FieldInsnNode field) {
-      return Objects.<Term>requireNonNullElse(Known.constant(field, host), Term.UNKNOWN);
+      return Objects.<Operand>requireNonNullElse(Known.constant(field, host), Operand.UNKNOWN);
     } else if (at instanceof LdcInsnNode load) {
       boolean isPlain = load.cst instanceof String || load.cst instanceof Number;
-      return isPlain ? new Known(load.cst) : Term.UNKNOWN;
+      return isPlain ? new Known(load.cst) : Operand.UNKNOWN;
     } else if (at instanceof IntInsnNode push) {
       return new Known(push.operand);
     }
     return switch (opcode) {
-      case Opcodes.NEW -> new Term.Pending(List.of());
+      case Opcodes.NEW -> new Operand.Pending(List.of());
       case Opcodes.ACONST_NULL -> Known.NULL;
       case Opcodes.LCONST_0, Opcodes.LCONST_1 -> new Known((long) opcode - Opcodes.LCONST_0);
       case Opcodes.FCONST_0, Opcodes.FCONST_1, Opcodes.FCONST_2 ->
@@ -41,13 +41,13 @@ final class Constants {
   }
 
   /** The result of arithmetic. An instruction with one operand is given it twice. */
-  static Term computed(int opcode, Term first, Term second) {
+  static Operand computed(int opcode, Operand first, Operand second) {
     if (first instanceof Known table && table.value() instanceof int[] numbers) {
-      return second instanceof Term.Cases cases ? cases.through(numbers) : Term.UNKNOWN;
+      return second instanceof Operand.Cases cases ? cases.through(numbers) : Operand.UNKNOWN;
     }
     if (!(first instanceof Known left && left.value() instanceof Number a)
         || !(second instanceof Known right && right.value() instanceof Number b)) {
-      return Term.UNKNOWN;
+      return Operand.UNKNOWN;
     }
     Object result =
         switch (opcode) {
@@ -66,11 +66,11 @@ final class Constants {
           case Opcodes.DDIV -> a.doubleValue() / b.doubleValue();
           default -> null;
         };
-    return result == null ? Term.UNKNOWN : new Known(result);
+    return result == null ? Operand.UNKNOWN : new Known(result);
   }
 
   /** The result of a call on immutable values, or of one that collects them. Else null. */
-  static @Nullable Term returnedBy(Call call, List<Term> arguments) {
+  static @Nullable Operand returnedBy(Invocation call, List<Operand> arguments) {
     Class<?> owner = call.owner();
     boolean hasLiterals = owner == Set.class || owner == List.class || owner == EnumSet.class;
     boolean collects =
@@ -82,10 +82,10 @@ final class Constants {
     MethodType type = call.type();
     List<@Nullable Object> values = new ArrayList<>();
     for (int i = call.isConstructor() ? 1 : 0; i < arguments.size(); i++) {
-      Term argument = arguments.get(i);
+      Operand argument = arguments.get(i);
       boolean isLiteral =
-          collects && argument instanceof Term.Pending && type.parameterType(i).isArray();
-      for (Term term : isLiteral ? ((Term.Pending) argument).elements() : List.of(argument)) {
+          collects && argument instanceof Operand.Pending && type.parameterType(i).isArray();
+      for (Operand term : isLiteral ? ((Operand.Pending) argument).elements() : List.of(argument)) {
         if (!(term instanceof Known known)
             || !(Types.isValue(known.type()) || (collects && known.value() instanceof Enum))) {
           return null;

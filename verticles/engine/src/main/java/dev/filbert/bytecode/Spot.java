@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.tree.AbstractInsnNode;
 
 /** An instruction as one chain of calls reaches it. */
-final class Site {
+final class Spot {
   /** Ends an analysis that has passed one of its bounds. */
   static final class TooLarge extends RuntimeException {
     private static final long serialVersionUID = 1L;
@@ -18,26 +18,26 @@ final class Site {
   }
 
   final int depth;
-  private final @Nullable Site caller;
+  private final @Nullable Spot caller;
   private final @Nullable Code code;
   private final @Nullable AbstractInsnNode instruction;
-  private final Map<AbstractInsnNode, Site> callees = new HashMap<>();
+  private final Map<AbstractInsnNode, Spot> callees = new HashMap<>();
   private final Map<Object, Thing.Made> made = new HashMap<>();
 
-  Site(@Nullable Site caller, @Nullable Code code, @Nullable AbstractInsnNode instruction) {
+  Spot(@Nullable Spot caller, @Nullable Code code, @Nullable AbstractInsnNode instruction) {
     this.depth = caller == null ? 0 : caller.depth + 1;
     this.caller = caller;
     this.code = code;
     this.instruction = instruction;
   }
 
-  Site enter(Code callee, AbstractInsnNode at) {
-    Site site = callees.get(at);
-    if (site == null) {
-      site = new Site(this, callee, at);
-      callees.put(at, site);
+  Spot enter(Code callee, AbstractInsnNode at) {
+    Spot spot = callees.get(at);
+    if (spot == null) {
+      spot = new Spot(this, callee, at);
+      callees.put(at, spot);
     }
-    return site;
+    return spot;
   }
 
   /** The objects that are made here for one purpose. */

@@ -6,21 +6,21 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** A value in a condition, as far as it bears on which rows match. */
-sealed interface Term
+sealed interface Operand
     permits Known,
-        Term.Unknown,
-        Term.Column,
-        Term.Sign,
-        Term.Year,
-        Term.Cases,
-        Term.Truth,
-        Term.Pending {
-  Term UNKNOWN = new Unknown();
+        Operand.Unknown,
+        Operand.Column,
+        Operand.Sign,
+        Operand.Year,
+        Operand.Cases,
+        Operand.Truth,
+        Operand.Pending {
+  Operand UNKNOWN = new Unknown();
 
-  record Unknown() implements Term {}
+  record Unknown() implements Operand {}
 
   /** A part of the row, perhaps boxed or widened to this type. Checks know it by its name. */
-  record Column(String name, List<Part> path, Class<?> type) implements Term {
+  record Column(String name, List<Part> path, Class<?> type) implements Operand {
     Column as(Class<?> other) {
       return new Column(name, path, other);
     }
@@ -32,12 +32,12 @@ sealed interface Term
    * @param order 1, or -1 if the constant came first
    * @param ofNaN the sign if the column is NaN, or 0 if it cannot be
    */
-  record Sign(Column column, Object constant, int order, int ofNaN) implements Term {}
+  record Sign(Column column, Object constant, int order, int ofNaN) implements Operand {}
 
-  record Year(Column date) implements Term {}
+  record Year(Column date) implements Operand {}
 
   /** A number for each constant of an enum, as a switch has it. */
-  record Cases(Column column, List<Integer> numbers) implements Term {
+  record Cases(Column column, List<Integer> numbers) implements Operand {
     static Cases of(Column column) {
       return new Cases(
           column, IntStream.range(0, column.type.getEnumConstants().length).boxed().toList());
@@ -49,7 +49,7 @@ sealed interface Term
   }
 
   /** A boolean, with the rows for which it may be true and those for which it may be false. */
-  record Truth(Guard yes, Guard no) implements Term {
+  record Truth(Guard yes, Guard no) implements Operand {
     static final Truth EITHER = new Truth(Guard.OPEN, Guard.OPEN);
     static final Truth NEITHER = new Truth(Guards.CLOSED, Guards.CLOSED);
 
@@ -64,5 +64,5 @@ sealed interface Term
   }
 
   /** An object before its constructor has run, or an array literal with its elements so far. */
-  record Pending(List<Term> elements) implements Term {}
+  record Pending(List<Operand> elements) implements Operand {}
 }

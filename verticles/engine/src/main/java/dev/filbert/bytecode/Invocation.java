@@ -14,13 +14,13 @@ import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.MethodInsnNode;
 
 /** A method as its caller names it. Any receiver counts as its first argument. */
-record Call(int opcode, Class<?> owner, String name, String descriptor) {
-  static Call of(MethodInsnNode call, Class<?> caller) {
-    return new Call(call.getOpcode(), Types.named(call.owner, caller), call.name, call.desc);
+record Invocation(int opcode, Class<?> owner, String name, String descriptor) {
+  static Invocation of(MethodInsnNode call, Class<?> caller) {
+    return new Invocation(call.getOpcode(), Types.named(call.owner, caller), call.name, call.desc);
   }
 
   /** The call that a method handle of this kind makes. */
-  static Call of(int kind, Class<?> owner, String name, String descriptor) {
+  static Invocation of(int kind, Class<?> owner, String name, String descriptor) {
     int opcode =
         switch (kind) {
           case MethodHandleInfo.REF_invokeStatic -> INVOKESTATIC;
@@ -28,15 +28,15 @@ record Call(int opcode, Class<?> owner, String name, String descriptor) {
               INVOKESPECIAL;
           default -> INVOKEVIRTUAL;
         };
-    return new Call(opcode, owner, name, descriptor);
+    return new Invocation(opcode, owner, name, descriptor);
   }
 
-  static Call virtual(Class<?> owner, String name, String descriptor) {
-    return new Call(INVOKEVIRTUAL, owner, name, descriptor);
+  static Invocation virtual(Class<?> owner, String name, String descriptor) {
+    return new Invocation(INVOKEVIRTUAL, owner, name, descriptor);
   }
 
   /** The call of a functional interface's one method. */
-  static Call ofFunction(Class<?> type) {
+  static Invocation ofFunction(Class<?> type) {
     for (Method method : type.getMethods()) {
       if (Modifier.isAbstract(method.getModifiers()) && !method.getName().equals("equals")) {
         return virtual(type, method.getName(), Type.getMethodDescriptor(method));
