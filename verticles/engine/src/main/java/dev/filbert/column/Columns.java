@@ -102,8 +102,9 @@ public final class Columns {
         rows <= capacity && layout.equals(wanted)
             ? this
             : new Columns(wanted, Math.max(rows, Math.min(Batches.MAX_ROWS, 2 * capacity)));
-    if (rows < list.size) {
-      list.clear();
+    for (int i = 0; list == this && i < objects.length; i++) {
+      // Storing into an array that has survived a collection costs a memory fence each time.
+      objects[i] = new Object[capacity];
     }
     list.size = rows;
     return list;

@@ -86,11 +86,6 @@ public final class Decoder {
     this.position = position;
   }
 
-  /** Loads the start of the value at a position into the processor's cache. Keep the result. */
-  public int prefetch(int position) {
-    return bytes[position] + bytes[Math.min(position + 48, end)];
-  }
-
   /**
    * Some characters of the string or null at a place, and then how many there were. Strings that
    * agree in the skipped ones have the unsigned order of these words. Eight bytes must follow.
@@ -336,11 +331,6 @@ public final class Decoder {
 
   public Class<?> getType() {
     return getShape().type;
-  }
-
-  public Numbers getNumbers(int count) {
-    int width = bytes[position++];
-    return new Numbers(bytes, take(width * count + Long.BYTES), width, count);
   }
 
   private Shape getShape() {

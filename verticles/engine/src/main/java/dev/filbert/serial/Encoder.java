@@ -421,10 +421,11 @@ public final class Encoder {
     putCount(indexOf(shapeOf(type)));
   }
 
-  /** Packs {@code count} numbers that lie {@code step} apart, for {@link Decoder#getNumbers}. */
-  public void putNumbers(long[] numbers, int from, int step, int count) {
-    reserve(1 + Long.BYTES * (count + 1L));
-    size = Numbers.pack(numbers, from, step, count, bytes, size);
+  /** Makes room for so many bytes, and returns where they go in the {@link #array}. */
+  int extend(int length) {
+    reserve(length);
+    size += length;
+    return size - length;
   }
 
   public void putInt(int value) {

@@ -48,7 +48,7 @@ final class PackedKeys {
   /** Builds a key. */
   Object at(ColumnFrame frame, int row) {
     for (int b = 0; b < single.bits().length; b++) {
-      single.bits()[b][0] = frame.numbers[b].get(row);
+      single.bits()[b][0] = frame.numbers.get(b, row);
     }
     for (int o = 0; o < single.objects().length; o++) {
       single.objects()[o][0] = frame.objectAt(o, row);
@@ -62,7 +62,7 @@ final class PackedKeys {
       return secondOf(frame.objectAt(level.array, row)) ^ Long.MIN_VALUE;
     }
     long bits =
-        frame.numbers[level.array < 0 ? frame.layout.bits + ~level.array : level.array].get(row);
+        frame.numbers.get(level.array < 0 ? frame.layout.bits + ~level.array : level.array, row);
     if (level.reading == Reading.WHOLE) {
       return bits ^ Long.MIN_VALUE;
     }

@@ -17,6 +17,9 @@ import java.util.NoSuchElementException;
  */
 @SuppressWarnings("NullAway") // Any value may be null.
 final class Unpacking implements Iterator<Columns> {
+  /** What so many rows and their frames touch stays in the processor's first cache. */
+  private static final int PREFETCHED_ROWS = 64;
+
   private final Cursor cursor;
   private ColumnFrame[] frames = {};
   private int[] rows = {};
@@ -65,28 +68,36 @@ final class Unpacking implements Iterator<Columns> {
   private Columns gather(int count) {
     Layout layout = frames[0].layout;
     batch = batch.refilled(layout, count);
-    for (int b = 0; b < layout.bits; b++) {
-      gatherNumbers(b, count, batch.bits()[b]);
-    }
-    for (int o = 0; o < layout.objects; o++) {
-      gatherNumbers(layout.bits + o, count, numbers);
-      int sum = 0;
-      for (int i = 0; i < count; i++) {
-        sum += frames[i].prefetch(o, numbers[i]);
-      }
-      prefetched = sum;
-      Object[] objects = batch.objects()[o];
-      for (int i = 0; i < count; i++) {
-        objects[i] = frames[i].objectOf(o, numbers[i]);
-      }
+    for (int from = 0; from < count; from += PREFETCHED_ROWS) {
+      gather(from, Math.min(count, from + PREFETCHED_ROWS), layout.bits, layout.objects);
     }
     return batch;
   }
 
-  private void gatherNumbers(int array, int count, long[] into) {
-    for (int i = 0; i < count; i++) {
-      into[i] = frames[i].numbers[array].get(rows[i]);
+  private void gather(int from, int to, int bitArrays, int objectArrays) {
+    int sum = 0;
+    for (int i = from; i < to; i++) {
+      sum += frames[i].numbers.prefetch(rows[i]);
     }
+    for (int b = 0; b < bitArrays; b++) {
+      long[] bits = batch.bits()[b];
+      for (int i = from; i < to; i++) {
+        bits[i] = frames[i].numbers.get(b, rows[i]);
+      }
+    }
+    for (int o = 0; o < objectArrays; o++) {
+      for (int i = from; i < to; i++) {
+        numbers[i] = frames[i].numbers.get(bitArrays + o, rows[i]);
+      }
+      for (int i = from; i < to; i++) {
+        sum += frames[i].prefetch(o, numbers[i]);
+      }
+      Object[] objects = batch.objects()[o];
+      for (int i = from; i < to; i++) {
+        objects[i] = frames[i].objectOf(o, numbers[i]);
+      }
+    }
+    prefetched = sum;
   }
 
   /** Builds the pairs of each layout, and takes them apart again in one that holds them all. */

@@ -16,8 +16,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A frame that a {@link ColumnWriter} wrote: a layout, then packed {@link Numbers} for each of its
- * arrays. Any cell can be read where it lies, so a sorter need not unpack it.
+ * A frame that a {@link ColumnWriter} wrote: a layout, its objects, and {@link Numbers} with a
+ * column for each of its arrays. Any cell can be read where it lies, so a sorter need not unpack it.
  */
 @SuppressWarnings({"NullAway", "EnumOrdinal"}) // Any value may be null. No frame outlives its run.
 public final class ColumnFrame {
@@ -52,8 +52,9 @@ public final class ColumnFrame {
   public final Decoder decoder;
 
   /** Those of the layout's arrays of bits, then those of its arrays of objects. */
-  public final Numbers[] numbers;
+  public final Numbers numbers;
 
+  private final byte[] content;
   private final byte[] meanings;
   private final Dictionary[] dictionaries;
   private final int heaviest;
@@ -70,16 +71,14 @@ public final class ColumnFrame {
     Layout read = readLayout();
     layouts.putIfAbsent(read, read);
     layout = layouts.get(read);
-    numbers = new Numbers[layout.bits + layout.objects];
     meanings = new byte[layout.objects];
     dictionaries = new Dictionary[layout.objects];
-    bytes = frame.bytes().length + 256 + 96L * numbers.length;
-    for (int i = 0; i < numbers.length; i++) {
-      if (i >= layout.bits) {
-        readMeaning(i - layout.bits);
-      }
-      numbers[i] = decoder.getNumbers(rows);
+    content = frame.bytes();
+    bytes = content.length + 320 + 24L * (layout.bits + layout.objects);
+    for (int o = 0; o < layout.objects; o++) {
+      readMeaning(o);
     }
+    numbers = new Numbers(decoder, rows, layout.bits + layout.objects);
   }
 
   /** About the heap that it takes. */
@@ -95,7 +94,7 @@ public final class ColumnFrame {
   /** Unpacks all rows into the first of the arrays, which have its layout. */
   public void unpack(Columns into) {
     for (int b = 0; b < layout.bits; b++) {
-      numbers[b].unpack(into.bits()[b], rows);
+      numbers.unpack(b, into.bits()[b], rows);
     }
     for (int o = 0; o < layout.objects; o++) {
       Object[] objects = into.objects()[o];
@@ -106,7 +105,7 @@ public final class ColumnFrame {
   }
 
   public Object objectAt(int array, int row) {
-    return objectOf(array, numbers[layout.bits + array].get(row));
+    return objectOf(array, numbers.get(layout.bits + array, row));
   }
 
   /** The object for which a number of that array of objects stands. */
@@ -120,12 +119,16 @@ public final class ColumnFrame {
 
   /** Loads what {@link #objectOf} will read into the processor's cache. Keep the result. */
   public int prefetch(int array, long number) {
-    return meanings[array] == PLACES ? decoder.prefetch((int) number) : 0;
+    if (meanings[array] != PLACES) {
+      return 0;
+    }
+    int last = (int) Math.min(content.length - 1, number + Math.min(heaviest, 112));
+    return content[(int) number] + content[(int) ((number + last) / 2)] + content[last];
   }
 
   /** Where an object other than a date lies for the {@link #decoder}. */
   public int placeOf(int array, int row) {
-    int number = (int) numbers[layout.bits + array].get(row);
+    int number = (int) numbers.get(layout.bits + array, row);
     return meanings[array] == PLACES ? number : dictionaries[array].places[number];
   }
 

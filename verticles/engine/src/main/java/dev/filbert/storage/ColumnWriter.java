@@ -6,6 +6,7 @@ import dev.filbert.column.Columns;
 import dev.filbert.column.Layout;
 import dev.filbert.serial.Encoder;
 import dev.filbert.serial.Footprint;
+import dev.filbert.serial.Numbers;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -21,7 +22,9 @@ public final class ColumnWriter {
   public static final int MAX_FRAME_SIZE = 64 << 10;
 
   /** What a small immutable object takes while it waits, apart from a string's characters. */
-  private static final int VALUE_WEIGHT = 24;
+  private static final int VALUE_WEIGHT = 16;
+
+  private static final int DATE_SIZE = 24;
 
   /** One object in so many is measured, since that costs as much as encoding it. */
   private static final int MEASURED_EVERY = 16;
@@ -57,10 +60,13 @@ public final class ColumnWriter {
   /** The node of each array of objects. */
   private Layout[] leaves = {};
 
+  /** Which of them are encoded as they come. */
+  private boolean[] atOnce = {};
+
   /** For each node that may be absent: its first arrays of bits and of objects, and their ends. */
   private int[][] absences = {};
 
-  /** The numbers of a waiting row: its bits, then where each of its objects was encoded. */
+  /** The numbers of a waiting row: its bits, then one that stands for each of its objects. */
   private int stride;
 
   private long[][] pairBits = {};
@@ -157,9 +163,16 @@ public final class ColumnWriter {
     survey(next, 0, found, optional);
     leaves = found.toArray(new Layout[0]);
     absences = optional.toArray(new int[0][]);
+    atOnce = new boolean[leaves.length];
+    for (int o = 0; o < leaves.length; o++) {
+      // A string beside an object that cannot wait is quickest to write, and to sort, next to it.
+      atOnce[o] =
+          leaves[o] == Layout.OBJECT
+              || (!next.isFlat && absences.length == 0 && leaves[o].type == String.class);
+    }
     pairBits = new long[next.bits][];
     pairObjects = new Object[next.objects][];
-    stride = next.bits + (next.isFlat ? 0 : leaves.length);
+    stride = next.bits + next.objects;
   }
 
   private static void survey(Layout node, int bit, List<Layout> leaves, List<int[]> absences) {
@@ -195,7 +208,7 @@ public final class ColumnWriter {
     int at = bucket.rows * objects.length;
     Object[] values = bucket.values;
     for (int o = 0; o < objects.length; o++) {
-      if (leaves[o] != Layout.OBJECT) {
+      if (!atOnce[o]) {
         values[at + o] = objects[o][row];
       }
     }
@@ -208,7 +221,7 @@ public final class ColumnWriter {
     }
     long weight = 0;
     for (int o = 0; o < objects.length; o++) {
-      if (leaves[o] == Layout.OBJECT) {
+      if (atOnce[o]) {
         bucket.bits[bit + layout.bits + o] = bucket.encoder.size();
         weight += encodeNow(bucket, objects[o][row]);
       } else {
@@ -243,27 +256,28 @@ public final class ColumnWriter {
     out.putCount((int) bucket.heaviest);
     out.putCount((int) Math.min(Integer.MAX_VALUE, lastWeight));
     ColumnFrame.describe(layout, out);
-    for (int b = 0; b < layout.bits; b++) {
-      out.putNumbers(bucket.bits, b, stride, rows);
-    }
     for (int o = 0; o < leaves.length; o++) {
-      if (leaves[o] == Layout.OBJECT) {
+      if (atOnce[o]) {
         out.putCount(ColumnFrame.PLACES);
         out.putCount(0);
-        out.putNumbers(bucket.bits, layout.bits + o, stride, rows);
       } else {
         putValues(bucket.values, o, rows, out);
+        for (int i = 0; i < rows; i++) {
+          bucket.bits[i * stride + layout.bits + o] = cells[i];
+        }
       }
     }
+    Numbers.pack(bucket.bits, rows, stride, out);
     out.putInt(header);
     out.finish();
     target.accept(index, out.array(), out.size());
     out.reset(2 * frameSize + 256);
-    Arrays.fill(bucket.values, null);
+    bucket.values = new Object[bucket.values.length];
     bucket.rows = 0;
     bucket.weight = bucket.heaviest = bucket.measuredHeap = bucket.measuredBytes = 0;
   }
 
+  /** Writes what the rows of an array share, and leaves a number for each in the cells. */
   private void putValues(Object[] values, int column, int rows, Encoder out) {
     int step = leaves.length;
     if (cells.length < rows) {
@@ -274,7 +288,7 @@ public final class ColumnWriter {
       for (int i = 0; i < rows; i++) {
         cells[i] = ColumnFrame.numberOf((LocalDate) values[column + i * step]);
       }
-      heapBytes += (long) VALUE_WEIGHT * rows;
+      heapBytes += (long) DATE_SIZE * rows;
     } else if (rows > 1 && findsRepeats(values, column, rows)) {
       out.putCount(ColumnFrame.CODES);
       int distinct = 0;
@@ -299,7 +313,6 @@ public final class ColumnWriter {
       }
       out.putLength(place);
     }
-    out.putNumbers(cells, 0, 1, rows);
   }
 
   private void putValue(Object value, Encoder out) {
