@@ -114,6 +114,27 @@ public final class Decoder {
     return word | (left > units ? GOES_ON : left + 1);
   }
 
+  /**
+   * At least how far the string at a place agrees with another decoder's, up to a limit. They are
+   * known to agree in the skipped characters.
+   */
+  public int agreement(int place, Decoder other, int otherPlace, int skipped, int limit) {
+    byte tag = bytes[place];
+    if (tag == Tag.NULL || tag != other.bytes[otherPlace]) {
+      return skipped;
+    }
+    int wide = tag == Tag.WIDE_STRING ? 1 : 0;
+    position = place + 1;
+    int length = Math.min(limit, getCount());
+    int from = position + (skipped << wide);
+    other.position = otherPlace + 1;
+    length = Math.min(length, other.getCount());
+    int otherFrom = other.position + (skipped << wide);
+    int size = (length - skipped) << wide;
+    int at = Arrays.mismatch(bytes, from, from + size, other.bytes, otherFrom, otherFrom + size);
+    return at < 0 ? length : skipped + (at >> wide);
+  }
+
   /** Whether the string of a word has more characters. */
   public static boolean goesOn(long word) {
     return (word & GOES_ON) == GOES_ON;

@@ -155,6 +155,7 @@ final class SortBuffer extends Cursor {
     long direction = order.ascending() ? 0 : -1;
     int units = 0;
     if (level.reading() == Reading.TEXT) {
+      skipped = sharedStart(start, end, level.array(), skipped);
       units = Decoder.NARROW_UNITS;
       if (!readText(start, end, level.array(), skipped, units, direction)) {
         units = Decoder.WIDE_UNITS;
@@ -174,6 +175,22 @@ final class SortBuffer extends Cursor {
         sort(from, to, goesOn ? depth : depth + 1, goesOn ? skipped + units : 0, wordsRead + 1);
       }
     }
+  }
+
+  /** How many characters the strings start with alike, as paths and URLs do. */
+  private int sharedStart(int start, int end, int array, int skipped) {
+    ColumnFrame first = frames[references[start] >>> ROW_BITS];
+    int firstPlace = first.placeOf(array, references[start] & ROW_MASK);
+    int shared = Integer.MAX_VALUE;
+    for (int i = start + 1; i < end; i++) {
+      ColumnFrame its = frames[references[i] >>> ROW_BITS];
+      int place = its.placeOf(array, references[i] & ROW_MASK);
+      shared = its.decoder.agreement(place, first.decoder, firstPlace, skipped, shared);
+      if (shared < skipped + Decoder.WIDE_UNITS) {
+        return skipped;
+      }
+    }
+    return shared;
   }
 
   /** Tells whether all characters were narrow enough for so many to a word. */

@@ -20,6 +20,9 @@ final class Unpacking implements Iterator<Columns> {
   /** What so many rows and their frames touch stays in the processor's first cache. */
   private static final int PREFETCHED_ROWS = 64;
 
+  /** The objects of a batch are still in that cache when its reader comes to them. */
+  private static final int MAX_WEIGHT = 8 << 10;
+
   private final Cursor cursor;
   private ColumnFrame[] frames = {};
   private int[] rows = {};
@@ -48,7 +51,7 @@ final class Unpacking implements Iterator<Columns> {
     Layout layout = cursor.frame.layout;
     boolean alike = true;
     int count = 0;
-    for (long weight = 0; hasNext && count < Batches.MAX_ROWS && weight <= Columns.MAX_WEIGHT; ) {
+    for (long weight = 0; hasNext && count < Batches.MAX_ROWS && weight <= MAX_WEIGHT; ) {
       if (count == rows.length) {
         rows = Arrays.copyOf(rows, Math.max(16, 4 * count));
         frames = Arrays.copyOf(frames, rows.length);
