@@ -3,6 +3,7 @@ package dev.filbert.plan;
 import dev.filbert.Pair;
 import dev.filbert.Sink;
 import dev.filbert.TaskContext;
+import dev.filbert.shuffle.KeySample;
 import dev.filbert.flow.Downstream;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Specializer;
@@ -184,32 +185,17 @@ public final class Terminals {
     }
   }
 
-  /** Gives the number of pairs, and then up to {@code size} of their keys, drawn evenly. */
-  public record SampleKeys(int size) implements Terminal {
+  /**
+   * Gives the number of pairs, and then up to {@code size} of their keys, drawn evenly: fewer if
+   * they would take more than about {@code bytes}.
+   */
+  public record SampleKeys(int size, long bytes) implements Terminal {
     @Override
     public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
-      List<Object> sample = new ArrayList<>();
-      long[] seen = {0};
-      long seed = Keys.hash(site.partition());
-      Codec codec = site.workspace().codec();
-      records.pushTo(
-          record -> {
-            long slot =
-                seen[0] < size
-                    ? seen[0]
-                    : Math.multiplyHigh(Keys.hash(seed + seen[0]) >>> 1, 2 * (seen[0] + 1));
-            seen[0]++;
-            if (slot < size) {
-              Object key = codec.detach(((Pair<?, ?>) record).key());
-              if (slot == sample.size()) {
-                sample.add(key);
-              } else {
-                sample.set((int) slot, key);
-              }
-            }
-          });
-      results.accept(seen[0]);
-      for (Object key : sample) {
+      var sample = new KeySample(size, bytes, site.partition(), site.workspace().codec());
+      records.pushTo(record -> sample.offer(((Pair<?, ?>) record).key()));
+      results.accept(sample.seen());
+      for (Object key : sample.keys()) {
         results.accept(key);
       }
     }

@@ -50,6 +50,9 @@ final class SortBuffer extends Cursor {
   private RadixSort radix;
   private int next;
 
+  @SuppressWarnings("UnusedVariable") // Storing what was prefetched keeps the loads alive.
+  private int prefetched;
+
   SortBuffer(SortOrder order, Workspace workspace) {
     this.order = order;
     this.workspace = workspace;
@@ -128,6 +131,7 @@ final class SortBuffer extends Cursor {
     Object[] built = new Object[KEYS_PER_GROUP];
     for (int start = 0; start + 1 < count; start += built.length - 1) {
       int length = Math.min(built.length, count - start);
+      prefetch(start, start + length);
       for (int i = 0; i < length; i++) {
         built[i] = keyAt(start + i);
       }
@@ -216,6 +220,14 @@ final class SortBuffer extends Cursor {
     return end;
   }
 
+  private void prefetch(int start, int end) {
+    int sum = 0;
+    for (int i = start; i < end; i++) {
+      sum += frames[references[i] >>> ROW_BITS].numbers.prefetch(references[i] & ROW_MASK);
+    }
+    prefetched = sum;
+  }
+
   private Object keyAt(int index) {
     int number = references[index] >>> ROW_BITS;
     return keys[number].at(frames[number], references[index] & ROW_MASK);
@@ -248,6 +260,7 @@ final class SortBuffer extends Cursor {
   private void compareAll(int start, int end) {
     record Tied(Object key, int reference) {}
     Tied[] tied = new Tied[end - start];
+    prefetch(start, end);
     Arrays.setAll(tied, i -> new Tied(keyAt(start + i), references[start + i]));
     Arrays.sort(tied, (a, b) -> order.compare(a.key, b.key));
     for (int i = 0; i < tied.length; i++) {

@@ -21,7 +21,7 @@ final class Unpacking implements Iterator<Columns> {
   private static final int PREFETCHED_ROWS = 64;
 
   /** The objects of a batch are still in that cache when its reader comes to them. */
-  private static final int MAX_WEIGHT = 8 << 10;
+  private static final int MAX_WEIGHT = 16 << 10;
 
   private final Cursor cursor;
   private ColumnFrame[] frames = {};

@@ -166,9 +166,9 @@ public final class ColumnWriter {
     atOnce = new boolean[leaves.length];
     for (int o = 0; o < leaves.length; o++) {
       // A string beside an object that cannot wait is quickest to write, and to sort, next to it.
-      atOnce[o] =
-          leaves[o] == Layout.OBJECT
-              || (!next.isFlat && absences.length == 0 && leaves[o].type == String.class);
+      // One within a record more often repeats.
+      boolean isBeside = !next.isFlat && next.parts.contains(leaves[o]);
+      atOnce[o] = leaves[o] == Layout.OBJECT || (isBeside && leaves[o].type == String.class);
     }
     pairBits = new long[next.bits][];
     pairObjects = new Object[next.objects][];

@@ -62,6 +62,11 @@ final class Publisher {
   private static final int SAMPLES_PER_RANGE = 100;
   private static final int MAX_SAMPLES = 500_000;
 
+  /** All samples together take the greater of these, so large keys give fewer. */
+  private static final long SAMPLE_BYTES = 8 << 20;
+
+  private static final long BYTES_PER_SAMPLE = 256;
+
   private final RunJobs run;
   private final Planner planner;
   private final Actions actions;
@@ -241,10 +246,11 @@ final class Publisher {
         3
             * Math.min(MAX_SAMPLES, (long) SAMPLES_PER_RANGE * count)
             / Math.max(1, ranges.pairs().partitions);
+    long bytes = Math.max(BYTES_PER_SAMPLE * size, SAMPLE_BYTES / Math.max(1, ranges.pairs().partitions));
     Future<List<List<Object>>> samples =
         count == 1
             ? Future.succeededFuture(List.of())
-            : actions.gather(call, ranges.pairs(), new Terminals.SampleKeys((int) size + 1));
+            : actions.gather(call, ranges.pairs(), new Terminals.SampleKeys((int) size + 1, bytes));
     return samples.compose(
         parts ->
             run.chore(
