@@ -24,7 +24,7 @@ abstract class Cursor {
           return true;
         }
         var next = new Frame();
-        frame = frames.next(next) ? new ColumnFrame(next, codec, layouts) : null;
+        frame = frames.next(next) ? new ColumnFrame(next.trimmed(), codec, layouts) : null;
         row = 0;
         return frame != null;
       }

@@ -47,7 +47,7 @@ public final class ExternalSort {
     long largestFrame = ValueWriter.FRAME_SIZE;
     for (Frame frame = new Frame(); input.next(frame); frame = new Frame()) {
       workspace.checkNotKilled();
-      buffer.add(new ColumnFrame(frame, workspace.codec(), layouts));
+      buffer.add(new ColumnFrame(frame.trimmed(), workspace.codec(), layouts));
       largestFrame = Math.max(largestFrame, frame.length() - ValueWriter.FRAME_SIZE);
       workspace.noteTable(buffer.bytes());
       if (buffer.isFull()) {

@@ -1,6 +1,6 @@
 /**
- * Sorts encoded pairs by key, in runs on disk when memory is short. It uses keys, storage and
- * flows.
+ * Sorts packed pairs by key, in runs on disk when memory is short. It uses keys, columns, storage
+ * and flows.
  */
 @NullMarked
 package dev.filbert.sort;

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A frame that a {@link ColumnWriter} wrote: a layout, its objects, and {@link Numbers} with a
- * column for each of its arrays. Any cell can be read where it lies, so a sorter need not unpack it.
+ * column for each of its arrays. Any cell can be read where it lies, so a sorter need not unpack
+ * it.
  */
 @SuppressWarnings({"NullAway", "EnumOrdinal"}) // Any value may be null. No frame outlives its run.
 public final class ColumnFrame {

@@ -15,6 +15,12 @@ public final class Frame {
     return length;
   }
 
+  /** Gives up the room that it has grown beyond its length, for a reader that keeps it. */
+  public Frame trimmed() {
+    bytes = length < bytes.length ? Arrays.copyOf(bytes, length) : bytes;
+    return this;
+  }
+
   void clear() {
     length = 0;
   }

@@ -246,7 +246,8 @@ final class Publisher {
         3
             * Math.min(MAX_SAMPLES, (long) SAMPLES_PER_RANGE * count)
             / Math.max(1, ranges.pairs().partitions);
-    long bytes = Math.max(BYTES_PER_SAMPLE * size, SAMPLE_BYTES / Math.max(1, ranges.pairs().partitions));
+    long bytes =
+        Math.max(BYTES_PER_SAMPLE * size, SAMPLE_BYTES / Math.max(1, ranges.pairs().partitions));
     Future<List<List<Object>>> samples =
         count == 1
             ? Future.succeededFuture(List.of())

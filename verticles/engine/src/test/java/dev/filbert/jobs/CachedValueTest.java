@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,6 +47,45 @@ class CachedValueTest {
 
     assertThat(Future.all(jobs).await().list()).containsOnly(probe.notes().get(0));
     assertThat(probe.notes()).hasSize(1);
+  }
+
+  record Reading(long id, Double level, String site, Object note) {
+    static Reading of(long n, long firstList) {
+      Object note = n < firstList ? "note " + n : List.of(n);
+      return new Reading(n, n > 1500 && n % 3 == 0 ? null : n / 4.0, "site " + n % 5, note);
+    }
+  }
+
+  /** The larger size does not fit, and a list among the records ends their columns. */
+  @ParameterizedTest
+  @EnumSource(StorageLevel.class)
+  void recordsComeBackWhetherOrNotColumnsCanHoldThem(StorageLevel level) {
+    for (long size : new long[] {3000, 30_000}) {
+      for (long firstList : new long[] {0, 2500, size}) {
+        List<Reading> all =
+            LongStream.range(0, size).mapToObj(n -> Reading.of(n, firstList)).toList();
+        Dataset<Reading> cached =
+            local.run().range(0, size, 1).map(n -> Reading.of(n, firstList)).persist(level);
+
+        assertThat(cached.take(2).await()).isEqualTo(all.subList(0, 2));
+        assertThat(cached.collect().await()).isEqualTo(all);
+        assertThat(cached.filter(it -> it.level() == null).count().await())
+            .isEqualTo(all.stream().filter(it -> it.level() == null).count());
+      }
+    }
+  }
+
+  @Test
+  void flatRecordsThatDoNotFitAndComeBackDifferentFailTheJob() {
+    Dataset<Pair<Long, Double>> noise =
+        local
+            .run()
+            .range(0, 200_000, 1)
+            .map(n -> Pair.of(n, n == 199_999 ? Math.random() : 0))
+            .persist(StorageLevel.MEMORY_ONLY);
+    noise.count().await();
+
+    assertThatThrownBy(() -> noise.count().await()).hasMessageContaining("differ");
   }
 
   @Test

@@ -10,6 +10,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
+import java.util.stream.LongStream;
 
 /**
  * Sorts, reduces, groups and joins more data than the heap holds, with no settings, and checks each
@@ -45,8 +46,20 @@ public final class LargerThanMemory {
           }
         }
       }
+      sortHugeKeys(filbert.newRun("huge keys"));
     } finally {
       filbert.close().await();
+    }
+  }
+
+  private static void sortHugeKeys(Run run) {
+    List<Long> sorted =
+        run.range(0, 200, PARTITIONS)
+            .sortBy(i -> (999 - i) + "x".repeat(256 << 10), true)
+            .collect()
+            .await();
+    if (!sorted.equals(LongStream.range(0, 200).map(i -> 199 - i).boxed().toList())) {
+      throw new AssertionError("Huge keys are out of order: " + sorted);
     }
   }
 
