@@ -5,6 +5,7 @@ import dev.filbert.serial.Codec;
 import dev.filbert.serial.Snapshots;
 import dev.filbert.storage.Block;
 import dev.filbert.storage.BlockShelf;
+import dev.filbert.storage.ColumnWriter;
 import dev.filbert.storage.ValueWriter;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -130,6 +131,12 @@ public final class Workspace {
       costs.spilledBytes += length;
       spill.append(bucket, frame, length);
     };
+  }
+
+  /** Deals columns to the buckets of a spill, with about so much memory. */
+  public ColumnWriter spillColumnsTo(Block spill, int buckets, long memory) {
+    return new ColumnWriter(
+        buckets, memory, (bucket, frame, length) -> spillTo(spill, bucket).accept(frame, length));
   }
 
   public void closeAtEnd(AutoCloseable resource) {

@@ -3,7 +3,6 @@ package dev.filbert.table;
 import dev.filbert.Pair;
 import dev.filbert.column.Columns;
 import dev.filbert.column.PairBatch;
-import dev.filbert.flow.Downstream;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Workspace;
 import java.util.List;
@@ -44,7 +43,6 @@ public final class Aggregation {
     table = new CombineTable(workspace, aggregator, shared);
   }
 
-  @SuppressWarnings("unchecked")
   public static Flow<Pair<Object, Object>> of(
       PairInput input, Aggregator aggregator, Workspace workspace) throws Exception {
     var all = new Aggregation(workspace, aggregator, !input.isDecoded(), input.bytes(), null);
@@ -59,66 +57,67 @@ public final class Aggregation {
           if (turn == 0) {
             return all.table.entries();
           }
-          Flow<Pair<Object, Object>> results = all.finishParts(parts);
-          parts.stash().seal();
-          return results.map(placed -> (Pair<Object, Object>) parts.stash().getOne(placed.value()));
+          Flow<Pair<Object, Object>> entries = all.finishParts(parts).rows();
+          Stash stash = parts.stash;
+          stash.seal();
+          return stash.isEmpty()
+              ? entries
+              : entries.map(
+                  entry -> Pair.of(stash.getOne(entry.key()), stash.getOne(entry.value())));
         });
   }
 
   private void add(int input, PairInput pairs) throws Exception {
-    pairs.batches().pushTo(batch -> add(input, batch, pairs.positions));
+    pairs.batches().pushTo(batch -> add(input, batch, pairs));
   }
 
-  private void add(int input, PairBatch batch, Columns positions) throws Exception {
+  private void add(int input, PairBatch batch, PairInput source) throws Exception {
     if (overflow != null) {
       int[] ids = input == VALUES && table.size() > 0 ? table.addKnown(batch) : null;
-      for (int i = 0; i < batch.size(); i++) {
-        if (ids == null || ids[i] == KeyIndex.ABSENT) {
-          overflow.write(input, batch, positions, i);
-        }
-      }
+      overflow.write(input, overflow.positionsOf(batch, source), batch.keys(), batch.values(), ids);
     } else {
       if (input == VALUES) {
         table.add(batch);
       } else {
         table.resume(batch);
       }
-      table.keys().notePositions(positions);
+      table.keys().notePositions(source.positions);
     }
     // One aggregate cannot be split, however large it is.
     long excess = table.bytes() - workspace.tableMemory();
-    if (excess <= 0 || table.size() == 1 || (parent != null && parent.depth() == MAX_DEPTH)) {
+    if (excess <= 0 || table.size() == 1 || (parent != null && parent.depth == MAX_DEPTH)) {
       return;
     } else if (overflow == null) {
       overflow = new Overflow(workspace, 3, expectedBytes, parent);
     }
     if (excess > workspace.tableMemory() / 4) {
-      for (int id = 0; id < table.size(); id++) {
-        overflow.write(OWN_AGGREGATES, table.keys(), id, table.aggregates(), id);
-      }
+      overflow.write(
+          OWN_AGGREGATES, table.keys().positions(), table.keys().keys(), table.aggregates(), null);
       table.clear();
     }
   }
 
-  /** Pairs of a position, and of the ticket for a key and its aggregate. */
-  private Flow<Pair<Object, Object>> finishParts(Overflow parts) throws Exception {
+  private Runs finishParts(Overflow parts) throws Exception {
     table.clear();
-    return parts.workInOrder((inputs, results) -> finishPart(parts, inputs, results), List.of());
+    return parts.work(inputs -> finishPart(parts, inputs));
   }
 
-  private void finishPart(Overflow parts, List<PairInput> inputs, Downstream<Object> results)
-      throws Exception {
+  private void finishPart(Overflow parts, List<PairInput> inputs) throws Exception {
     long bytes = inputs.stream().mapToLong(PairInput::bytes).sum();
     var part = new Aggregation(workspace, aggregator, false, bytes, parts);
     for (int input = 0; input < inputs.size(); input++) {
       part.add(Math.max(input, AGGREGATES), inputs.get(input));
     }
-    for (int id = 0; id < part.table.size(); id++) {
-      var entry = Pair.of(part.table.keys().keys().get(id), part.table.aggregates().get(id));
-      results.accept(Pair.of(part.table.keys().positionOf(id), parts.stash().putOne(entry)));
-    }
+    part.moveTableTo(parts);
     if (part.overflow != null) {
-      part.finishParts(part.overflow).pushTo(results::accept);
+      parts.results.addAll(part.finishParts(part.overflow));
     }
+  }
+
+  private void moveTableTo(Overflow parts) {
+    KeyIndex keys = table.keys();
+    parts.stash.putLarge(keys.keys());
+    parts.stash.putLarge(table.aggregates());
+    parts.results.add(keys.positions(), Columns.pairs(keys.keys(), table.aggregates()));
   }
 }

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.filbert.Pair;
 import dev.filbert.column.Columns;
 import dev.filbert.column.PairBatch;
+import dev.filbert.column.Use;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Mapped;
 import dev.filbert.flow.Workspace;
-import dev.filbert.key.Keys;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -30,9 +30,8 @@ public final class Grouping {
   private final ValueChains[] chains;
   private KeyIndex keys;
 
-  // Once the table has been full.
+  // Once the table has been full, when it has only the hot key.
   private @Nullable Overflow overflow;
-  private @Nullable Object hotKey;
   private long hotPosition;
   private final List<Object> hotTickets = new ArrayList<>(0);
   private Stash.@Nullable Writer hotValues;
@@ -58,9 +57,9 @@ public final class Grouping {
   public Grouping add(int input, PairInput pairs) throws Exception {
     boolean settled = pairs.isSettled();
     if (overflow != null) {
-      hotValues = overflow.stash().begin(Stash.SMALL);
+      hotValues = overflow.stash.begin(Stash.SMALL);
     }
-    pairs.batches().pushTo(batch -> add(input, batch, pairs.positions, settled));
+    pairs.batches().pushTo(batch -> add(input, batch, pairs, settled));
     if (hotValues != null) {
       hotTickets.add(hotValues.finish());
     }
@@ -72,14 +71,13 @@ public final class Grouping {
       workspace.noteTable(bytes());
       return workspace.flow(new Mapped<>(IntStream.range(0, keys.size()).iterator(), this::group));
     }
-    Flow<Pair<Object, Object>> results = groupParts(overflow);
-    Stash stash = overflow.stash();
+    Flow<Pair<Object, List<Object>>> results = groupParts(overflow).rows();
+    Stash stash = overflow.stash;
     stash.seal();
     return results.map(
-        placed -> {
-          var tickets = (Pair<?, ?>) placed.value();
+        tickets -> {
           List<List<Object>> values = new ArrayList<>(chains.length);
-          ((List<?>) tickets.value()).forEach(ticket -> values.add(stash.get(ticket)));
+          tickets.value().forEach(ticket -> values.add(stash.get(ticket)));
           return new Group(tickets.key(), values);
         });
   }
@@ -87,10 +85,6 @@ public final class Grouping {
   /** Where all but the hot key's pairs are, if the table was full. It has one input to spare. */
   @Nullable Overflow overflow() {
     return overflow;
-  }
-
-  boolean isHot(Columns candidates, int index) {
-    return Keys.equal(hotKey, candidates.get(index));
   }
 
   Object hotTicket(int input) {
@@ -113,21 +107,21 @@ public final class Grouping {
     return chains[input];
   }
 
-  private void add(int input, PairBatch batch, Columns positions, boolean settled) {
+  private void add(int input, PairBatch batch, PairInput source, boolean settled) {
     Columns values = batch.values();
     if (overflow != null) {
+      int[] hot = keys.findAll(batch.keys());
+      overflow.write(input, overflow.positionsOf(batch, source), batch.keys(), values, hot);
       for (int i = 0; i < batch.size(); i++) {
-        if (isHot(batch.keys(), i)) {
+        if (hot[i] != KeyIndex.ABSENT) {
           Object value = values.get(i);
           requireNonNull(hotValues).accept(settled ? value : workspace.snapshots().of(value));
-        } else {
-          overflow.write(input, batch, positions, i);
         }
       }
       return;
     }
     chains[input].addAll(keys.addAll(batch.keys(), !settled), values, !settled, workspace);
-    keys.notePositions(positions);
+    keys.notePositions(source.positions);
     if (bytes() > workspace.tableMemory()) {
       spill(input);
     }
@@ -141,29 +135,29 @@ public final class Grouping {
     return new Group(keys.keys().get(id), values);
   }
 
-  /** Pairs of a position, and of a key and the tickets of its values. */
-  @SuppressWarnings("NullAway") // A key may be null.
-  private Flow<Pair<Object, Object>> groupParts(Overflow parts) throws Exception {
-    return parts.workInOrder(
-        (inputs, results) -> {
+  /** Pairs of a key and the tickets of its values. */
+  private Runs groupParts(Overflow parts) throws Exception {
+    parts.results.add(hotPosition, Pair.of(keys.keys().get(0), hotTickets));
+    return parts.work(
+        inputs -> {
           long bytes = inputs.stream().mapToLong(PairInput::bytes).sum();
           var part = new Grouping(workspace, chains.length, bytes, parts);
           for (int input = 0; input < chains.length; input++) {
             part.add(input, inputs.get(input));
           }
           if (part.overflow != null) {
-            part.groupParts(part.overflow).pushTo(results::accept);
+            parts.results.addAll(part.groupParts(part.overflow));
+            return;
           }
           for (int id = 0; id < part.keys.size(); id++) {
             List<Object> tickets = new ArrayList<>(chains.length);
             for (ValueChains input : part.chains) {
-              tickets.add(parts.stash().put(input.group(id)));
+              tickets.add(parts.stash.put(input.group(id)));
             }
-            results.accept(
-                Pair.of(part.keys.positionOf(id), Pair.of(part.keys.keys().get(id), tickets)));
+            parts.results.add(
+                part.keys.positions().longAt(id), Pair.of(part.keys.keys().get(id), tickets));
           }
-        },
-        List.of(new Pair<>(hotPosition, Pair.of(hotKey, hotTickets))));
+        });
   }
 
   private void spill(int currentInput) {
@@ -172,27 +166,34 @@ public final class Grouping {
     for (int id = 1; id < keys.size(); id++) {
       hottest = count(id) > count(hottest) ? id : hottest;
     }
-    hotKey = keys.keys().get(hottest);
-    hotPosition = keys.positionOf(hottest);
+    hotPosition = keys.positions().longAt(hottest);
     overflow = new Overflow(workspace, chains.length + 1, expectedBytes, parent);
     for (int input = 0; input <= currentInput; input++) {
       if (hotValues != null) {
         hotTickets.add(hotValues.finish());
       }
-      hotValues = overflow.stash().begin(Stash.SMALL);
+      hotValues = overflow.stash.begin(Stash.SMALL);
       ValueChains values = chains[input];
-      for (int id = 0; id < keys.size(); id++) {
-        for (int at = values.first(id); at != ValueChains.END; at = values.next(at)) {
-          if (id == hottest) {
-            hotValues.accept(values.values().get(at));
-          } else {
-            overflow.write(input, keys, id, values.values(), at);
-          }
-        }
+      for (int at = values.first(hottest); at != ValueChains.END; at = values.next(at)) {
+        hotValues.accept(values.values().get(at));
+      }
+      // The table's keys, joined with their values, are its pairs.
+      int[] firsts = new int[keys.size()];
+      Arrays.setAll(firsts, values::first);
+      firsts[hottest] = ValueChains.END;
+      var pairs =
+          new Probe(JoinKind.INNER, false)
+              .start(new PairBatch(keys.keys(), keys.positions()), values, firsts);
+      while (pairs.hasNext()) {
+        Columns rows = pairs.next().columns();
+        overflow.write(input, rows.part(1).part(0), rows.part(0), rows.part(1).part(1), null);
       }
       chains[input] = new ValueChains();
     }
+    var hotKey = new Columns(Use.WHOLE);
+    hotKey.add(keys.keys().get(hottest));
     keys = new KeyIndex(workspace.codec());
+    keys.addAll(hotKey, false);
   }
 
   private int count(int id) {

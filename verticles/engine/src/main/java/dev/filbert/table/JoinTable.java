@@ -1,12 +1,18 @@
 package dev.filbert.table;
 
 import dev.filbert.Pair;
+import dev.filbert.column.Batch;
+import dev.filbert.column.Batches;
 import dev.filbert.column.Columns;
+import dev.filbert.column.PairBatch;
 import dev.filbert.flow.ColumnFlow;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Workspace;
+import dev.filbert.function.Mapper;
 import java.time.LocalDate;
+import java.util.Iterator;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One side of a join, whole and in memory. It never changes, so any threads may share it. */
@@ -70,14 +76,24 @@ public final class JoinTable {
   public Flow<Pair<Object, Object>> join(
       PairInput streamed, JoinKind kind, boolean tableIsLeft, Workspace workspace) {
     kind.requireHoldable(tableIsLeft);
-    var probe =
-        new Probe(
-            index.reader(),
-            bits != null && bits.canFind() ? bits : null,
-            values,
-            kind,
-            tableIsLeft);
-    return ColumnFlow.of(streamed.batches().flatMap(probe::start, workspace), workspace);
+    var probe = new Probe(kind, tableIsLeft);
+    Function<Columns, int[]> finder = finder();
+    Mapper<PairBatch, Iterator<Batch>> joined =
+        batch -> {
+          int[] matches = finder.apply(batch.keys());
+          values.toFirsts(matches, batch.size());
+          return probe.start(batch, values, matches);
+        };
+    return ColumnFlow.of(streamed.batches().flatMap(joined, workspace), workspace);
+  }
+
+  /** One thread's {@link KeyIndex#findAll}. */
+  Function<Columns, int[]> finder() {
+    if (bits == null || !bits.canFind()) {
+      return index.reader()::findAll;
+    }
+    int[] ids = new int[Batches.MAX_ROWS];
+    return keys -> bits.find(keys, ids);
   }
 
   /** The least and greatest key, if all are longs, all are ints or all are dates. */

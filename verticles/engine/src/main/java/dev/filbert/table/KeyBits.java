@@ -72,7 +72,7 @@ final class KeyBits {
   }
 
   /** As {@link KeyIndex#findAll}. */
-  void find(Columns keys, int[] into) {
+  int[] find(Columns keys, int[] into) {
     boolean nullable = keys.layout().kind == Layout.Kind.NULLABLE;
     if (!(nullable ? keys.layout().parts.get(0) : keys.layout()).equals(layout)) {
       for (int i = 0; i < keys.size(); i++) {
@@ -92,6 +92,7 @@ final class KeyBits {
     for (int i = 0; ids.length > 0 && i < keys.size(); i++) {
       into[i] = ids[Math.max(0, into[i])] | (into[i] >> 31);
     }
+    return into;
   }
 
   /** As {@link JoinTable#retain}. */

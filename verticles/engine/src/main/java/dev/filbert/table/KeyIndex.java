@@ -7,6 +7,7 @@ import dev.filbert.column.Use;
 import dev.filbert.key.Keys;
 import dev.filbert.serial.Codec;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,9 @@ final class KeyIndex {
   /** A table of up to so many keys stays in the processor's nearest caches. */
   private static final int FEW_KEYS = 512;
 
+  /** A direct index of this many numbers is no burden, however few of them are keys. */
+  private static final int SMALL_RANGE = 1 << 18;
+
   private final Codec codec;
   private final KeptColumns kept;
   private final Columns keys;
@@ -34,10 +38,14 @@ final class KeyIndex {
 
   /**
    * Each slot is 0, or a key's number plus 1 in the bits of the mask and its hash in the others.
-   * There are none for as long as the keys are whole numbers that never fall.
+   * There are none for as long as the keys are whole numbers that never fall, or that lie close.
    */
   private int[] slots = {};
 
+  /** For whole numbers that lie close: each one's key's number plus 1, from the least on. */
+  private int[] direct = {};
+
+  private long least;
   private boolean isReader;
   private int mask;
   private long seed;
@@ -102,16 +110,22 @@ final class KeyIndex {
   }
 
   /**
-   * Where a key first came in its operator's input. The keys of the first table, whose pairs have
-   * no positions, precede all that an {@link Overflow} numbers.
+   * Where each key first came in its operator's input. The keys of the first table, whose pairs
+   * have no positions, precede all that an {@link Overflow} numbers.
    */
-  long positionOf(int id) {
-    return positions.size() > 0 ? positions.longAt(id) : Integer.MIN_VALUE + id;
+  Columns positions() {
+    for (int id = positions.size(); id < keys.size(); id++) {
+      positions.add((long) Integer.MIN_VALUE + id);
+    }
+    return positions;
   }
 
   long bytes() {
     int perKey =
-        (slots.length == 0 ? 0 : BYTES_PER_WORD) + (packed == null ? 0 : 2 * BYTES_PER_WORD);
+        (direct.length > SMALL_RANGE
+                ? 2 * BYTES_PER_WORD
+                : slots.length + direct.length == 0 ? 0 : BYTES_PER_WORD)
+            + (packed == null ? 0 : 2 * BYTES_PER_WORD);
     return kept.bytes() + (long) perKey * keys.size() + (long) BYTES_PER_WORD * positions.size();
   }
 
@@ -128,7 +142,7 @@ final class KeyIndex {
   /** The same, adding the keys that are absent: copies of them, if they are {@code shared}. */
   int[] addAll(Columns batch, boolean shared) {
     prepareFor(batch);
-    if (batch.size() == 0 || (slots.length == 0 && addRising(batch))) {
+    if (batch.size() == 0 || (slots.length == 0 && addIntegers(batch))) {
       return ids;
     }
     makeSlots(batch.size());
@@ -166,11 +180,14 @@ final class KeyIndex {
     }
   }
 
-  /** Numbers whole numbers that go on rising, which takes no search. Tells whether they did. */
+  /** Numbers whole numbers without hashing them, if they allow that. Tells whether they did. */
+  private boolean addIntegers(Columns batch) {
+    return batch.holdsIntegers()
+        && (keys.size() == 0 || keys.layout().type == batch.layout().type)
+        && ((direct.length == 0 && addRising(batch)) || addClose(batch));
+  }
+
   private boolean addRising(Columns batch) {
-    if (!batch.holdsIntegers() || (keys.size() > 0 && keys.layout().type != batch.layout().type)) {
-      return false;
-    }
     long[] numbers = batch.bits()[0];
     int last = keys.size() - 1;
     long previous = last < 0 ? numbers[0] - 1 : keys.longAt(last);
@@ -185,6 +202,52 @@ final class KeyIndex {
       previous = numbers[i];
     }
     kept.append(batch, firsts, count);
+    return true;
+  }
+
+  private boolean addClose(Columns batch) {
+    long[] numbers = batch.bits()[0];
+    long outside = 0;
+    for (int i = 0; i < batch.size(); i++) {
+      outside |= (numbers[i] - least) | (direct.length - 1 - (numbers[i] - least));
+    }
+    if (outside < 0 && !widenDirect(batch)) {
+      return false;
+    }
+    int count = 0;
+    for (int i = 0; i < batch.size(); i++) {
+      int at = (int) (numbers[i] - least);
+      if (direct[at] == 0) {
+        firsts[count++] = i;
+        direct[at] = keys.size() + count;
+      }
+      ids[i] = direct[at] - 1;
+    }
+    kept.append(batch, firsts, count);
+    return true;
+  }
+
+  private boolean widenDirect(Columns batch) {
+    long min = Long.MAX_VALUE;
+    long max = Long.MIN_VALUE;
+    for (Columns numbers : List.of(keys, batch)) {
+      for (int i = 0; i < numbers.size(); i++) {
+        min = Math.min(min, numbers.longAt(i));
+        max = Math.max(max, numbers.longAt(i));
+      }
+    }
+    long count = keys.size() + batch.size();
+    if (max - min < 0
+        || max - min > Math.min(1 << 28, 4 * count + Math.min(SMALL_RANGE, 256 * count))) {
+      return false;
+    }
+    // Room at both ends keeps widening rare. It may wrap around, as the distances then do.
+    int room = (int) (max - min) / 4 + 1;
+    least = min - room;
+    direct = new int[(int) (max - min) + 2 * room];
+    for (int id = 0; id < keys.size(); id++) {
+      direct[(int) (keys.longAt(id) - least)] = id + 1;
+    }
     return true;
   }
 
@@ -235,8 +298,10 @@ final class KeyIndex {
       int first = table[hash & low] ^ (hash & ~low);
       int second = table[(hash + 1) & low] ^ (hash & ~low);
       // With its hash taken out, a slot that matches is at most the mask.
-      long least = Math.min(Integer.toUnsignedLong(first - 1), Integer.toUnsignedLong(second - 1));
-      ids[i] = (int) (least & ((least - low) >> 63));
+      int takesFirst = isSet(first & ~low) - 1;
+      int takesSecond = (isSet(second & ~low) - 1) & ~takesFirst;
+      int id = ((first & takesFirst) | (second & takesSecond)) - 1;
+      ids[i] = id & ~(id >> 31);
       differences[i] = 0;
     }
   }
@@ -317,6 +382,7 @@ final class KeyIndex {
   }
 
   private void rebuild(int capacity) {
+    direct = new int[0];
     slots = new int[capacity];
     mask = capacity - 1;
     boolean packs =

@@ -7,20 +7,17 @@ import dev.filbert.column.PairBatch;
 import dev.filbert.column.Use;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
-import org.jspecify.annotations.Nullable;
 
-/** Looks streamed pairs up in a {@link JoinTable}, and gathers the joined rows into batches. */
+/** Gathers streamed pairs and the held values that they match into batches of joined rows. */
 final class Probe implements Iterator<Batch> {
-  private final KeyIndex index;
-  private final @Nullable KeyBits bits;
-  private final ValueChains held;
   private final JoinKind kind;
   private final boolean tableIsLeft;
 
+  private ValueChains held = new ValueChains();
   private PairBatch streamed = new PairBatch(Use.WHOLE);
 
   /** For each streamed pair, its next held value. */
-  private int[] matches = new int[Batches.MAX_ROWS];
+  private int[] matches = {};
 
   private int at;
 
@@ -36,28 +33,16 @@ final class Probe implements Iterator<Batch> {
   private final Columns joined = new Columns(Use.WHOLE);
   private final Batch batch = new Batch();
 
-  Probe(
-      KeyIndex index,
-      @Nullable KeyBits bits,
-      ValueChains held,
-      JoinKind kind,
-      boolean tableIsLeft) {
-    this.index = index;
-    this.bits = bits;
-    this.held = held;
+  Probe(JoinKind kind, boolean tableIsLeft) {
     this.kind = kind;
     this.tableIsLeft = tableIsLeft;
   }
 
-  /** Becomes the joined rows of these pairs. */
-  Iterator<Batch> start(PairBatch pairs) {
+  /** Becomes the joined rows of pairs, given the first held value of each. It uses those up. */
+  Iterator<Batch> start(PairBatch pairs, ValueChains values, int[] firsts) {
     streamed = pairs;
-    if (bits != null) {
-      bits.find(pairs.keys(), matches);
-    } else {
-      matches = index.findAll(pairs.keys());
-    }
-    held.toFirsts(matches, pairs.size());
+    held = values;
+    matches = firsts;
     at = 0;
     count = 0;
     return this;
@@ -65,7 +50,7 @@ final class Probe implements Iterator<Batch> {
 
   @Override
   public boolean hasNext() {
-    if (count == 0 && at < streamed.size()) {
+    while (count == 0 && at < streamed.size()) {
       count = held.isChained() && kind.matched ? listChains() : listSingles();
     }
     return count > 0;
@@ -95,8 +80,9 @@ final class Probe implements Iterator<Batch> {
     int ofMatched = kind.matched ? 1 : 0;
     int ofUnmatched = kind == JoinKind.INNER ? 0 : 1;
     int listed = 0;
-    at = streamed.size();
-    for (int i = 0; i < at; i++) {
+    int from = at;
+    at = Math.min(streamed.size(), from + Batches.MAX_ROWS);
+    for (int i = from; i < at; i++) {
       int unmatched = matches[i] >> 31;
       streamedRows[listed] = i;
       heldRows[listed] = matches[i];

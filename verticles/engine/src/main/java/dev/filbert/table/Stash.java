@@ -1,5 +1,6 @@
 package dev.filbert.table;
 
+import dev.filbert.column.Columns;
 import dev.filbert.flow.Downstream;
 import dev.filbert.flow.Mapped;
 import dev.filbert.flow.Workspace;
@@ -52,9 +53,24 @@ public final class Stash {
     return writer.finish();
   }
 
-  /** The ticket for a single value, for {@link #getOne}. */
-  Object putOne(Object value) {
-    return Footprint.of(value) <= SMALL ? value : put(Collections.singletonList(value));
+  /** A ticket that {@link #isOnDisk}, for a list that is not empty. */
+  Object putOnDisk(Collection<Object> values) {
+    Writer writer = begin(0);
+    values.forEach(writer::accept);
+    return writer.finish();
+  }
+
+  /** Replaces each large row with a ticket for {@link #getOne}. */
+  void putLarge(Columns rows) {
+    for (int row = 0; rows.layout().objects > 0 && row < rows.size(); row++) {
+      if (rows.footprintAt(row) > SMALL) {
+        rows.set(row, putOnDisk(Collections.singletonList(rows.get(row))));
+      }
+    }
+  }
+
+  boolean isEmpty() {
+    return block.size(0) == 0;
   }
 
   static boolean isOnDisk(Object ticket) {

@@ -27,12 +27,18 @@ final class ValueChains {
   /** Adds each value to the key that has its id: a copy of it, if it is {@code shared}. */
   void addAll(int[] ids, Columns batch, boolean shared, Workspace workspace) {
     int from = values.size();
-    values.append(batch, new Batch().rows(), batch.size());
+    add(ids, batch, new Batch().rows(), batch.size());
     for (int index = from; shared && batch.holdsObjects() && index < values.size(); index++) {
       values.set(index, workspace.snapshots().of(values.get(index)));
     }
     kept.measureFrom(from);
-    for (int i = 0; i < batch.size(); i++) {
+  }
+
+  /** The same for some rows, which it neither copies nor measures. */
+  void add(int[] ids, Columns source, int[] rows, int count) {
+    int from = values.size();
+    values.append(source, rows, count);
+    for (int i = 0; i < count; i++) {
       int index = from + i;
       if (!chained && ids[i] != index) {
         chained = true;
@@ -64,6 +70,14 @@ final class ValueChains {
       return key < values.size() ? 1 : 0;
     }
     return key * 3 < ends.length ? ends[key * 3 + 2] : 0;
+  }
+
+  /** Whether a key's values take more than so much. */
+  boolean exceeds(int key, long bytes) {
+    for (int at = first(key); at != END && bytes >= 0; at = next(at)) {
+      bytes -= Long.BYTES * (1 + values.layout().bits) + values.footprintAt(at);
+    }
+    return bytes < 0;
   }
 
   int first(int key) {
