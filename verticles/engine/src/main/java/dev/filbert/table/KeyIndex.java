@@ -3,6 +3,7 @@ package dev.filbert.table;
 import dev.filbert.column.Batches;
 import dev.filbert.column.ColumnKeys;
 import dev.filbert.column.Columns;
+import dev.filbert.column.Layout;
 import dev.filbert.column.Use;
 import dev.filbert.key.Keys;
 import dev.filbert.serial.Codec;
@@ -31,6 +32,9 @@ final class KeyIndex {
   /** A direct index of this many numbers is no burden, however few of them are keys. */
   private static final int SMALL_RANGE = 1 << 18;
 
+  /** A first batch with fewer keys promises too little for {@link KeyCodes}. */
+  private static final int CODES_FROM = 64;
+
   private final Codec codec;
   private final KeptColumns kept;
   private final Columns keys;
@@ -38,7 +42,8 @@ final class KeyIndex {
 
   /**
    * Each slot is 0, or a key's number plus 1 in the bits of the mask and its hash in the others.
-   * There are none for as long as the keys are whole numbers that never fall, or that lie close.
+   * There are none while the keys are whole numbers that never fall or that lie close, or have
+   * codes.
    */
   private int[] slots = {};
 
@@ -46,6 +51,7 @@ final class KeyIndex {
   private int[] direct = {};
 
   private long least;
+  private @Nullable KeyCodes codes;
   private boolean isReader;
   private int mask;
   private long seed;
@@ -67,6 +73,9 @@ final class KeyIndex {
 
   private int added;
   private int waiting;
+
+  @SuppressWarnings("UnusedVariable") // Storing what was prefetched keeps the loads alive.
+  private int prefetched;
 
   KeyIndex(Codec codec) {
     this(codec, new KeptColumns());
@@ -121,12 +130,10 @@ final class KeyIndex {
   }
 
   long bytes() {
-    int perKey =
-        (direct.length > SMALL_RANGE
-                ? 2 * BYTES_PER_WORD
-                : slots.length + direct.length == 0 ? 0 : BYTES_PER_WORD)
-            + (packed == null ? 0 : 2 * BYTES_PER_WORD);
-    return kept.bytes() + (long) perKey * keys.size() + (long) BYTES_PER_WORD * positions.size();
+    long words = (slots.length + direct.length == 0 ? 0 : 1) + (packed == null ? 0 : 2);
+    return kept.bytes()
+        + BYTES_PER_WORD * (words * keys.size() + positions.size())
+        + (codes == null ? 0 : codes.index().bytes());
   }
 
   /** The number of each key, or {@link #ABSENT}, in an array that the next call reuses. */
@@ -142,7 +149,7 @@ final class KeyIndex {
   /** The same, adding the keys that are absent: copies of them, if they are {@code shared}. */
   int[] addAll(Columns batch, boolean shared) {
     prepareFor(batch);
-    if (batch.size() == 0 || (slots.length == 0 && addIntegers(batch))) {
+    if (batch.size() == 0 || addIntegers(batch) || addCoded(batch)) {
       return ids;
     }
     makeSlots(batch.size());
@@ -157,7 +164,8 @@ final class KeyIndex {
   /** Makes sure that there are slots, with room for so many more keys. */
   void makeSlots(int more) {
     int needed = 2 * (keys.size() + more);
-    if (needed >= slots.length) {
+    codes = null;
+    if (isTooSmallFor(more)) {
       rebuild(Integer.highestOneBit(needed | 8) * (needed < 1 << 15 ? 4 : 2));
     } else if (packed == null
         && more > 0
@@ -182,9 +190,38 @@ final class KeyIndex {
 
   /** Numbers whole numbers without hashing them, if they allow that. Tells whether they did. */
   private boolean addIntegers(Columns batch) {
-    return batch.holdsIntegers()
-        && (keys.size() == 0 || keys.layout().type == batch.layout().type)
-        && ((direct.length == 0 && addRising(batch)) || addClose(batch));
+    if (!batch.holdsIntegers() || (keys.size() > 0 && keys.layout().type != batch.layout().type)) {
+      return false;
+    } else if (slots.length > 0 && isTooSmallFor(batch.size()) && widenDirect(batch)) {
+      slots = new int[0];
+    }
+    return slots.length == 0 && ((direct.length == 0 && addRising(batch)) || addClose(batch));
+  }
+
+  /** The same for keys of several components. */
+  private boolean addCoded(Columns batch) {
+    Layout layout = batch.layout();
+    if (keys.size() + slots.length == 0
+        && batch.size() >= CODES_FROM
+        && !layout.parts.isEmpty()
+        && KeyCodes.suit(layout)) {
+      codes = new KeyCodes(layout);
+    } else if (codes == null || !keys.layout().equals(layout)) {
+      return false;
+    }
+    batch.clearAbsent(0);
+    int[] found = codes.addAll(keys, batch);
+    if (found != null) {
+      int count = codes.index().size() - keys.size();
+      System.arraycopy(found, 0, ids, 0, batch.size());
+      System.arraycopy(codes.index().firsts, 0, firsts, 0, count);
+      kept.append(batch, firsts, count);
+    }
+    return found != null;
+  }
+
+  private boolean isTooSmallFor(int more) {
+    return 2 * (keys.size() + more) >= slots.length;
   }
 
   private boolean addRising(Columns batch) {
@@ -315,6 +352,11 @@ final class KeyIndex {
   private void compare(Object[] known, Object[] sought, int count) {
     // Of two equal strings a small table keeps the newer, which a dictionary will give it again.
     boolean renews = keys.size() <= FEW_KEYS && !isReader;
+    int lengths = 0;
+    for (int i = 0; keys.size() > FEW_KEYS && i < count; i++) {
+      lengths += known[ids[i]] instanceof String text ? text.length() : 0;
+    }
+    prefetched = lengths;
     for (int i = 0; i < count; i++) {
       Object key = sought[i];
       if (known[ids[i]] != key && differences[i] == 0) {

@@ -15,7 +15,7 @@ public final class MapSideCombiner implements Downstream<PairBatch> {
    * The same on every executor, since where the table is emptied shows in a sum of doubles. A
    * larger one would mostly miss the processor's caches.
    */
-  public static final long TABLE_SIZE = 16 << 20;
+  public static final long TABLE_SIZE = 24 << 20;
 
   /** Enough keys to tell, from how often they repeat, roughly how many there are. */
   private static final int TRIAL_KEYS = 1 << 15;

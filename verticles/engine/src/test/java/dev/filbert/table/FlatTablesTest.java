@@ -89,6 +89,8 @@ class FlatTablesTest {
               n % 5 == 0
                   ? null
                   : new Any(odd(n / 2), n % 2 == 0 ? Optional.empty() : Optional.of("x")),
+          n -> Pair.of(Pair.of(-n / 9, n % 3 == 0 ? null : "mode " + n % 9), (long) n << (n / 400)),
+          n -> Pair.of("name " + n / 2, n % 2 == 0),
           n -> new double[] {odd(n)},
           n -> new Any(new int[] {n}, Optional.of(odd(n))));
 
