@@ -1,11 +1,11 @@
 package dev.filbert.benchmarks.micro;
 
-import dev.filbert.column.Use;
 import dev.filbert.Pair;
 import dev.filbert.benchmarks.Data;
 import dev.filbert.benchmarks.Hashes;
 import dev.filbert.benchmarks.Variant;
 import dev.filbert.column.Columns;
+import dev.filbert.column.Use;
 import dev.filbert.flow.Costs;
 import dev.filbert.flow.Mapped;
 import dev.filbert.flow.Workspace;
@@ -13,11 +13,11 @@ import dev.filbert.serial.Codec;
 import dev.filbert.sort.ExternalSort;
 import dev.filbert.sort.SortOrder;
 import dev.filbert.storage.BlockShelf;
+import dev.filbert.storage.ColumnReader;
+import dev.filbert.storage.ColumnWriter;
 import dev.filbert.storage.Frames;
 import dev.filbert.storage.MemoryBudget;
 import dev.filbert.storage.ScratchFolder;
-import dev.filbert.storage.ColumnWriter;
-import dev.filbert.storage.ColumnReader;
 import dev.filbert.table.Aggregation;
 import dev.filbert.table.Aggregator;
 import dev.filbert.table.HashJoin;
@@ -96,7 +96,9 @@ public class HotLoops {
     var writer =
         new ColumnWriter(
             1, Long.MAX_VALUE, (bucket, frame, length) -> frames.add(Arrays.copyOf(frame, length)));
-    input(RECORDS).batches().pushTo(batch -> writer.write(Columns.pairs(batch.keys(), batch.values()), 0));
+    input(RECORDS)
+        .batches()
+        .pushTo(batch -> writer.write(Columns.pairs(batch.keys(), batch.values()), 0));
     writer.flush();
     return Frames.of(frames);
   }
