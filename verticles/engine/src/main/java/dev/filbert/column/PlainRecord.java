@@ -50,6 +50,8 @@ record PlainRecord(Constructor<?> constructor, List<Field> fields, List<Part> pa
     constructor.setAccessible(true);
     return type == Pair.class
             || (slots <= MAX_SLOTS
+                // Seen as an iterable, it shows none of the components that it reads.
+                && !Iterable.class.isAssignableFrom(type)
                 && PlainConstructors.include(constructor)
                 && Keys.comparesComponents(type))
         ? Optional.of(new PlainRecord(constructor, fields, parts))

@@ -1,14 +1,8 @@
 package dev.filbert.serial;
 
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandleInfo;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.InaccessibleObjectException;
-import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,7 +51,7 @@ final class Lambdas implements Form {
                   .getInstantiatedMethodType()
                   .equals(wanted.getInstantiatedMethodType())
           ? compiled
-          : rebuild(owner, wanted, captured);
+          : Relinker.link(owner, wanted, captured);
     } catch (ClassNotFoundException | NoClassDefFoundError e) {
       throw CodecException.missingClass(String.valueOf(e.getMessage()), e);
     } catch (InaccessibleObjectException e) {
@@ -77,47 +71,13 @@ final class Lambdas implements Form {
     }
   }
 
-  private static Object rebuild(Class<?> owner, SerializedLambda lambda, Object[] captured)
-      throws ReflectiveOperationException {
-    ClassLoader loader = owner.getClassLoader();
-    var lookup = MethodHandles.privateLookupIn(owner, MethodHandles.lookup());
-    Class<?> target = load(lambda.getImplClass(), loader);
-    String name = lambda.getImplMethodName();
-    MethodType type =
-        MethodType.fromMethodDescriptorString(lambda.getImplMethodSignature(), loader);
-    MethodHandle method =
-        switch (lambda.getImplMethodKind()) {
-          case MethodHandleInfo.REF_invokeStatic -> lookup.findStatic(target, name, type);
-          case MethodHandleInfo.REF_newInvokeSpecial -> lookup.findConstructor(target, type);
-          default -> lookup.findVirtual(target, name, type);
-        };
-    MethodHandle bound =
-        MethodHandles.insertArguments(method.asFixedArity(), 0, captured)
-            .asType(
-                MethodType.fromMethodDescriptorString(lambda.getInstantiatedMethodType(), loader));
-    int arity = bound.type().parameterCount();
-    MethodHandle spread = bound.asType(bound.type().generic()).asSpreader(Object[].class, arity);
-    InvocationHandler handler =
-        (proxy, called, arguments) -> {
-          if (called.isDefault()) {
-            return InvocationHandler.invokeDefault(proxy, called, arguments);
-          }
-          return called.getDeclaringClass() == Object.class
-              ? called.invoke(lambda, arguments)
-              : (Object) spread.invokeExact(arguments);
-        };
-    Class<?>[] interfaces = {load(lambda.getFunctionalInterfaceClass(), loader)};
-    return Proxy.newProxyInstance(loader, interfaces, handler);
-  }
-
-  private static Object call(Method method, @Nullable Object receiver, Object... arguments)
+  static Object call(Method method, @Nullable Object receiver, Object... arguments)
       throws ReflectiveOperationException {
     method.setAccessible(true);
     return method.invoke(receiver, arguments);
   }
 
-  private static Class<?> load(String internalName, ClassLoader loader)
-      throws ClassNotFoundException {
+  static Class<?> load(String internalName, ClassLoader loader) throws ClassNotFoundException {
     return Class.forName(internalName.replace('/', '.'), false, loader);
   }
 }
