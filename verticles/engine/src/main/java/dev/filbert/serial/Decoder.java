@@ -378,7 +378,7 @@ public final class Decoder {
     }
   }
 
-  public int getInt() {
+  int getInt() {
     return (int) Encoder.INT.get(bytes, take(Integer.BYTES));
   }
 
@@ -387,7 +387,7 @@ public final class Decoder {
   }
 
   /** Moves past {@code length} bytes, and returns where they start. */
-  public int take(int length) {
+  int take(int length) {
     int start = position;
     position = start + length;
     return start;

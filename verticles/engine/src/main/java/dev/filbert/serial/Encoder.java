@@ -401,12 +401,12 @@ public final class Encoder {
   }
 
   /** Leaves room for the length of what follows, and returns its place for {@link #putLength}. */
-  public int putLengthLater(byte tag) {
+  int putLengthLater(byte tag) {
     put(tag, 0);
     return size - Integer.BYTES;
   }
 
-  public void putLength(int place) {
+  void putLength(int place) {
     INT.set(bytes, place, size - place - Integer.BYTES);
   }
 

@@ -1,11 +1,8 @@
 package dev.filbert.sort;
 
-import dev.filbert.column.Layout;
-import dev.filbert.serial.Codec;
 import dev.filbert.storage.ColumnFrame;
 import dev.filbert.storage.Frame;
 import dev.filbert.storage.Frames;
-import java.util.Map;
 
 /** Points at one packed pair after another. Their frames are never reused. */
 @SuppressWarnings("NullAway") // It points at nothing until it is first moved.
@@ -16,7 +13,7 @@ abstract class Cursor {
   /** Moves to the next pair, if there is one. */
   abstract boolean advance();
 
-  static Cursor over(Frames frames, Codec codec, Map<Layout, Layout> layouts) {
+  static Cursor over(Frames frames, ColumnFrame.Sharing sharing) {
     return new Cursor() {
       @Override
       boolean advance() {
@@ -24,7 +21,7 @@ abstract class Cursor {
           return true;
         }
         var next = new Frame();
-        frame = frames.next(next) ? new ColumnFrame(next.trimmed(), codec, layouts) : null;
+        frame = frames.next(next) ? new ColumnFrame(next.trimmed(), sharing) : null;
         row = 0;
         return frame != null;
       }

@@ -1,7 +1,6 @@
 package dev.filbert.sort;
 
 import dev.filbert.Pair;
-import dev.filbert.column.Layout;
 import dev.filbert.flow.ColumnFlow;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Workspace;
@@ -12,9 +11,7 @@ import dev.filbert.storage.Frame;
 import dev.filbert.storage.Frames;
 import dev.filbert.storage.ValueWriter;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /** Sorts pairs by key, stably. What does not fit goes to disk in sorted runs, which are merged. */
 public final class ExternalSort {
@@ -26,13 +23,12 @@ public final class ExternalSort {
 
   private final SortOrder order;
   private final Workspace workspace;
-
-  /** Frames of one layout share it, which makes it quick to see that they do. */
-  private final Map<Layout, Layout> layouts = new HashMap<>();
+  private final ColumnFrame.Sharing sharing;
 
   private ExternalSort(SortOrder order, Workspace workspace) {
     this.order = order;
     this.workspace = workspace;
+    sharing = new ColumnFrame.Sharing(workspace.codec());
   }
 
   /** The pairs of frames that a {@link ColumnWriter} wrote, in order. */
@@ -47,7 +43,7 @@ public final class ExternalSort {
     long largestFrame = ValueWriter.FRAME_SIZE;
     for (Frame frame = new Frame(); input.next(frame); frame = new Frame()) {
       workspace.checkNotKilled();
-      buffer.add(new ColumnFrame(frame.trimmed(), workspace.codec(), layouts));
+      buffer.add(new ColumnFrame(frame.trimmed(), sharing));
       largestFrame = Math.max(largestFrame, frame.length() - ValueWriter.FRAME_SIZE);
       workspace.noteTable(buffer.bytes());
       if (buffer.isFull()) {
@@ -95,7 +91,7 @@ public final class ExternalSort {
   private List<Cursor> open(List<Block> runs) {
     List<Cursor> opened = new ArrayList<>();
     for (Block run : runs) {
-      opened.add(Cursor.over(run.read(0), workspace.codec(), layouts));
+      opened.add(Cursor.over(run.read(0), sharing));
     }
     return opened;
   }

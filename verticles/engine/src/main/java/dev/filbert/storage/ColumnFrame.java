@@ -11,6 +11,7 @@ import dev.filbert.serial.Footprint;
 import dev.filbert.serial.Numbers;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,31 @@ public final class ColumnFrame {
   /** Lets rows share their dates. Threads may race here, since a date's fields are final. */
   private static final Object[] RECENT_DATES = new Object[1 << 13];
 
+  /** Lets the frames of one reader share their layouts, and the values of their dictionaries. */
+  public static final class Sharing {
+    private static final int MAX_SHARED = 1024;
+    private static final int MAX_LENGTH = 100;
+
+    private final Codec codec;
+    private final Map<Object, Object> shared = new HashMap<>();
+
+    public Sharing(Codec codec) {
+      this.codec = codec;
+    }
+
+    @SuppressWarnings("unchecked")
+    <T> T of(T value) {
+      if (value instanceof String text && text.length() > MAX_LENGTH) {
+        return value;
+      }
+      Object known = shared.get(value);
+      if (known == null && (shared.size() < MAX_SHARED || value instanceof Layout)) {
+        shared.put(value, value);
+      }
+      return known == null ? value : (T) known;
+    }
+  }
+
   private record Dictionary(Object[] values, int[] places) {}
 
   public final Layout layout;
@@ -62,22 +88,20 @@ public final class ColumnFrame {
   private final int lastWeight;
   private long bytes;
 
-  /** It reads the frame's array for as long as it is used. Frames share the {@code layouts}. */
-  public ColumnFrame(Frame frame, Codec codec, Map<Layout, Layout> layouts) {
-    decoder = new Decoder(codec).open(frame.bytes(), frame.length());
+  /** It reads the frame's array for as long as it is used. */
+  public ColumnFrame(Frame frame, Sharing sharing) {
+    decoder = new Decoder(sharing.codec).open(frame.bytes(), frame.length());
     decoder.seekByLastInt();
     rows = decoder.getCount();
     heaviest = decoder.getCount();
     lastWeight = decoder.getCount();
-    Layout read = readLayout();
-    layouts.putIfAbsent(read, read);
-    layout = layouts.get(read);
+    layout = sharing.of(readLayout());
     meanings = new byte[layout.objects];
     dictionaries = new Dictionary[layout.objects];
     content = frame.bytes();
     bytes = content.length + 320 + 24L * (layout.bits + layout.objects);
     for (int o = 0; o < layout.objects; o++) {
-      readMeaning(o);
+      readMeaning(o, sharing);
     }
     numbers = new Numbers(decoder, rows, layout.bits + layout.objects);
   }
@@ -189,19 +213,17 @@ public final class ColumnFrame {
     };
   }
 
-  private void readMeaning(int array) {
+  private void readMeaning(int array, Sharing sharing) {
     meanings[array] = (byte) decoder.getCount();
     if (meanings[array] == CODES) {
       int size = decoder.getCount();
       var dictionary = new Dictionary(new Object[size], new int[size]);
       for (int code = 0; code < size; code++) {
         dictionary.places[code] = decoder.position();
-        dictionary.values[code] = decoder.read();
+        dictionary.values[code] = sharing.of(decoder.<Object>read());
         bytes += Long.BYTES + Footprint.of(dictionary.values[code]);
       }
       dictionaries[array] = dictionary;
-    } else if (meanings[array] == PLACES && decoder.getCount() != 0) {
-      decoder.take(decoder.getInt());
     }
   }
 }

@@ -1,26 +1,22 @@
 package dev.filbert.storage;
 
 import dev.filbert.column.Columns;
-import dev.filbert.column.Layout;
 import dev.filbert.column.Use;
 import dev.filbert.serial.Codec;
-import java.util.HashMap;
 import java.util.Iterator;
-import java.util.Map;
 import java.util.NoSuchElementException;
 
 /** Reads each frame that a {@link ColumnWriter} wrote into columns, which it refills. */
 public final class ColumnReader implements Iterator<Columns> {
   private final Frames frames;
-  private final Codec codec;
   private final Frame frame = new Frame();
-  private final Map<Layout, Layout> layouts = new HashMap<>();
+  private final ColumnFrame.Sharing sharing;
   private Columns rows = new Columns(Use.WHOLE);
   private boolean hasFrame;
 
   public ColumnReader(Frames frames, Codec codec) {
     this.frames = frames;
-    this.codec = codec;
+    sharing = new ColumnFrame.Sharing(codec);
   }
 
   @Override
@@ -35,7 +31,7 @@ public final class ColumnReader implements Iterator<Columns> {
       throw new NoSuchElementException();
     }
     hasFrame = false;
-    var packed = new ColumnFrame(frame, codec, layouts);
+    var packed = new ColumnFrame(frame, sharing);
     rows = rows.refilled(packed.layout, packed.rows);
     packed.unpack(rows);
     return rows;

@@ -71,7 +71,6 @@ public final class ColumnWriter {
 
   private long[][] pairBits = {};
   private Object[][] pairObjects = {};
-  private long[] cells = {};
   private short[] slots = {};
   private long heapBytes;
 
@@ -246,25 +245,21 @@ public final class ColumnWriter {
     Bucket bucket = buckets[index];
     Encoder out = bucket.encoder;
     int rows = bucket.rows;
-    int header = out.size();
-    if (header > 0) {
-      double heap = (double) header * bucket.measuredHeap / bucket.measuredBytes;
+    if (out.size() > 0) {
+      double heap = (double) out.size() * bucket.measuredHeap / bucket.measuredBytes;
       heapBytes = (long) Math.min(Footprint.UNKEEPABLE, heapBytes + heap);
     }
     heapBytes += rows * (8L * layout.bits + 4L * layout.objects);
+    int[] meanings = numberObjects(bucket);
+    int header = out.size();
     out.putCount(rows);
     out.putCount((int) bucket.heaviest);
     out.putCount((int) Math.min(Integer.MAX_VALUE, lastWeight));
     ColumnFrame.describe(layout, out);
     for (int o = 0; o < leaves.length; o++) {
-      if (atOnce[o]) {
-        out.putCount(ColumnFrame.PLACES);
-        out.putCount(0);
-      } else {
-        putValues(bucket.values, o, rows, out);
-        for (int i = 0; i < rows; i++) {
-          bucket.bits[i * stride + layout.bits + o] = cells[i];
-        }
+      out.putCount(meanings[o]);
+      if (meanings[o] == ColumnFrame.CODES) {
+        putDictionary(bucket, o);
       }
     }
     Numbers.pack(bucket.bits, rows, stride, out);
@@ -277,41 +272,45 @@ public final class ColumnWriter {
     bucket.weight = bucket.heaviest = bucket.measuredHeap = bucket.measuredBytes = 0;
   }
 
-  /** Writes what the rows of an array share, and leaves a number for each in the cells. */
-  private void putValues(Object[] values, int column, int rows, Encoder out) {
-    int step = leaves.length;
-    if (cells.length < rows) {
-      cells = new long[2 * rows];
+  /**
+   * Finds what the numbers of each array of objects mean. Objects that are not shared are written
+   * row by row, since a sorter will read them that way.
+   */
+  private int[] numberObjects(Bucket bucket) {
+    int[] meanings = new int[leaves.length];
+    for (int o = 0; o < leaves.length; o++) {
+      if (leaves[o].type == LocalDate.class) {
+        meanings[o] = ColumnFrame.DATES;
+        heapBytes += (long) DATE_SIZE * bucket.rows;
+      } else if (!atOnce[o] && bucket.rows > 1 && findsRepeats(bucket, o)) {
+        meanings[o] = ColumnFrame.CODES;
+      }
     }
-    if (leaves[column].type == LocalDate.class) {
-      out.putCount(ColumnFrame.DATES);
-      for (int i = 0; i < rows; i++) {
-        cells[i] = ColumnFrame.numberOf((LocalDate) values[column + i * step]);
-      }
-      heapBytes += (long) DATE_SIZE * rows;
-    } else if (rows > 1 && findsRepeats(values, column, rows)) {
-      out.putCount(ColumnFrame.CODES);
-      int distinct = 0;
-      for (int i = 0; i < rows; i++) {
-        distinct += cells[i] == i ? 1 : 0;
-      }
-      out.putCount(distinct);
-      for (int i = 0, code = 0; i < rows; i++) {
-        if (cells[i] == i) {
-          putValue(values[column + i * step], out);
-          cells[i] = code++;
-        } else {
-          cells[i] = cells[(int) cells[i]];
+    for (int row = 0, at = 0; row < bucket.rows; row++) {
+      for (int o = 0, cell = row * stride + layout.bits; o < leaves.length; o++, at++) {
+        if (meanings[o] == ColumnFrame.DATES) {
+          bucket.bits[cell + o] = ColumnFrame.numberOf((LocalDate) bucket.values[at]);
+        } else if (meanings[o] == ColumnFrame.PLACES && !atOnce[o]) {
+          bucket.bits[cell + o] = bucket.encoder.size();
+          putValue(bucket.values[at], bucket.encoder);
         }
       }
-    } else {
-      out.putCount(ColumnFrame.PLACES);
-      int place = out.putLengthLater((byte) 1);
-      for (int i = 0; i < rows; i++) {
-        cells[i] = out.size();
-        putValue(values[column + i * step], out);
+    }
+    return meanings;
+  }
+
+  /** Writes the value of each row that has a new code. */
+  private void putDictionary(Bucket bucket, int array) {
+    long size = 0;
+    for (int row = 0; row < bucket.rows; row++) {
+      size = Math.max(size, bucket.bits[row * stride + layout.bits + array] + 1);
+    }
+    bucket.encoder.putCount((int) size);
+    for (int row = 0, code = 0; code < size; row++) {
+      if (bucket.bits[row * stride + layout.bits + array] == code) {
+        putValue(bucket.values[row * leaves.length + array], bucket.encoder);
+        code++;
       }
-      out.putLength(place);
     }
   }
 
@@ -320,8 +319,11 @@ public final class ColumnWriter {
     heapBytes += Footprint.of(value);
   }
 
-  /** Notes in each row's cell the first row with its value. It gives up if few repeat. */
-  private boolean findsRepeats(Object[] values, int column, int rows) {
+  /** Numbers an array's values in the order that they first come. It gives up if few repeat. */
+  private boolean findsRepeats(Bucket bucket, int column) {
+    Object[] values = bucket.values;
+    int rows = bucket.rows;
+    int cell = layout.bits + column;
     int mask = 4 * Integer.highestOneBit(rows) - 1;
     if (slots.length <= mask) {
       slots = new short[mask + 1];
@@ -341,8 +343,10 @@ public final class ColumnWriter {
           return false;
         }
         slots[slot] = (short) i;
+        bucket.bits[cell + i * stride] = distinct - 1;
+      } else {
+        bucket.bits[cell + i * stride] = bucket.bits[cell + slots[slot] * stride];
       }
-      cells[i] = slots[slot];
     }
     return true;
   }
