@@ -1,5 +1,7 @@
 package dev.filbert.serial;
 
+import java.util.Arrays;
+
 /**
  * A table of numbers where it lies in a frame. Each is its distance from its column's least, in as
  * few bytes as the greatest needs. A row's lie together, so a sorter reads it with one cache miss.
@@ -16,9 +18,13 @@ public final class Numbers {
 
   /** Reads the next table: its rows, then each column's width and least. */
   public Numbers(Decoder in, int rows, int count) {
-    bytes = in.array();
     rowSize = in.getCount();
-    start = in.take(rows * rowSize + count * HEADING);
+    int size = rows * rowSize + count * HEADING;
+    int from = in.take(size);
+    // Copies of small tables lie close together, and stay in the cache while a sorter jumps about.
+    boolean isSmall = size < from / 16;
+    bytes = isSmall ? Arrays.copyOfRange(in.array(), from, from + size) : in.array();
+    start = isSmall ? 0 : from;
     int at = start;
     columns = new long[2 * count];
     for (int c = 0, heading = at + rows * rowSize; c < count; c++, heading += HEADING) {

@@ -3,7 +3,6 @@ package dev.filbert.shuffle;
 import dev.filbert.Pair;
 import dev.filbert.Partitioner;
 import dev.filbert.column.Columns;
-import dev.filbert.column.Layout;
 import dev.filbert.sort.SortOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -18,21 +17,33 @@ public final class RangePartitioner implements Partitioner<Object> {
   private final Object[] bounds;
   private final transient SortOrder order;
 
-  /** The bounds, made to rise, if they are whole numbers in their natural order. */
-  private final long @Nullable [] wholeBounds;
+  /** The bounds as rising numbers, if they are whole numbers or strings in their natural order. */
+  private final long @Nullable [] words;
+
+  /** What bounds that are strings all start with. Their words hold the next characters. */
+  private final @Nullable String sharedStart;
 
   public RangePartitioner(int partitions, List<Object> bounds, SortOrder order) {
     this.partitions = partitions;
     this.bounds = bounds.toArray();
     this.order = order;
     boolean areWhole = order.custom() == null && !bounds.isEmpty();
-    long[] numbers = new long[bounds.size()];
-    for (int i = 0; areWhole && i < numbers.length; i++) {
-      areWhole = this.bounds[i] instanceof Long || this.bounds[i] instanceof Integer;
-      numbers[i] =
-          areWhole ? ((Number) this.bounds[i]).longValue() ^ (order.ascending() ? 0 : -1) : 0;
+    boolean areText = areWhole;
+    for (Object bound : bounds) {
+      areWhole &= bound instanceof Long || bound instanceof Integer;
+      areText &= bound instanceof String;
     }
-    wholeBounds = areWhole ? numbers : null;
+    sharedStart =
+        areText ? startOf((String) bounds.get(0), (String) bounds.get(bounds.size() - 1)) : null;
+    words = areWhole || areText ? new long[bounds.size()] : null;
+    for (int i = 0; words != null && i < words.length; i++) {
+      Object bound = bounds.get(i);
+      words[i] =
+          rising(
+              sharedStart == null
+                  ? ((Number) bound).longValue()
+                  : wordOf((String) bound, sharedStart.length()));
+    }
   }
 
   /**
@@ -57,14 +68,32 @@ public final class RangePartitioner implements Partitioner<Object> {
   }
 
   void partitionsOf(Columns keys, int[] into) {
-    Layout layout = keys.layout();
-    boolean isWhole = layout.type == long.class || layout.type == int.class;
-    long[] numbers = isWhole ? wholeBounds : null;
-    long flip = order.ascending() ? 0 : -1;
+    Class<?> type = keys.layout().type;
+    boolean isWhole = sharedStart == null && (type == long.class || type == int.class);
     for (int i = 0; i < keys.size(); i++) {
       into[i] =
-          numbers == null ? partitionOf(keys.get(i)) : below(numbers, keys.bits()[0][i] ^ flip);
+          isWhole && words != null
+              ? below(words, rising(keys.bits()[0][i]))
+              : partitionOf(keys.get(i));
     }
+  }
+
+  private long rising(long word) {
+    return order.ascending() ? word : ~word;
+  }
+
+  private static String startOf(String first, String last) {
+    int length = Arrays.mismatch(first.toCharArray(), last.toCharArray());
+    return first.substring(0, Math.max(0, length));
+  }
+
+  /** Four characters, as a number whose order never contradicts theirs. */
+  private static long wordOf(String text, int start) {
+    long word = 0;
+    for (int i = start; i < start + 4; i++) {
+      word = word << Character.SIZE | (i < text.length() ? text.charAt(i) : 0);
+    }
+    return word ^ Long.MIN_VALUE;
   }
 
   /** How many of the rising numbers are less than the key. No branch depends on the key. */
@@ -83,6 +112,16 @@ public final class RangePartitioner implements Partitioner<Object> {
 
   @Override
   public int partitionOf(Object key) {
+    if (words != null
+        && sharedStart != null
+        && key instanceof String text
+        && text.startsWith(sharedStart)) {
+      long word = rising(wordOf(text, sharedStart.length()));
+      int partition = below(words, word);
+      if (partition == words.length || words[partition] != word) {
+        return partition;
+      }
+    }
     int found = Arrays.binarySearch(bounds, key, order);
     return found < 0 ? ~found : found;
   }

@@ -21,6 +21,8 @@ public final class ExternalSort {
   /** Merging may take this much however small the share is, lest it need many passes. */
   private static final int MIN_MERGE_MEMORY = 1 << 20;
 
+  private static final int MAX_READ_AHEAD = 8 << 20;
+
   private final SortOrder order;
   private final Workspace workspace;
   private final ColumnFrame.Sharing sharing;
@@ -41,10 +43,14 @@ public final class ExternalSort {
     List<Block> runs = new ArrayList<>();
     var buffer = new SortBuffer(order, workspace);
     long largestFrame = ValueWriter.FRAME_SIZE;
-    for (Frame frame = new Frame(); input.next(frame); frame = new Frame()) {
+    for (List<Frame> some = readSome(input); !some.isEmpty(); some = readSome(input)) {
       workspace.checkNotKilled();
-      buffer.add(new ColumnFrame(frame.trimmed(), sharing));
-      largestFrame = Math.max(largestFrame, frame.length() - ValueWriter.FRAME_SIZE);
+      for (Frame frame : some) {
+        var packed = new ColumnFrame(frame, sharing);
+        buffer.add(packed);
+        largestFrame = Math.max(largestFrame, packed.weightOf(packed.rows - 1));
+      }
+      some.clear();
       workspace.noteTable(buffer.bytes());
       if (buffer.isFull()) {
         runs.add(write(buffer.sorted()));
@@ -75,12 +81,23 @@ public final class ExternalSort {
     return new MergedRuns(open(runs), order);
   }
 
+  /**
+   * Frames that are read before any is opened have their descriptions side by side in memory. The
+   * sort looks at one of those for each pair, and would otherwise miss a page each time.
+   */
+  private List<Frame> readSome(Frames input) {
+    List<Frame> some = new ArrayList<>();
+    long left = Math.min(MAX_READ_AHEAD, workspace.tableMemory() / 16);
+    for (Frame frame = new Frame(); left >= 0 && input.next(frame); frame = new Frame()) {
+      some.add(frame.trimmed());
+      left -= frame.length() + 1024;
+    }
+    return some;
+  }
+
   private Block write(Cursor pairs) {
     Block run = workspace.newSpill(1);
-    ValueWriter.Target target = workspace.spillTo(run, 0);
-    var writer =
-        new ColumnWriter(
-            1, ValueWriter.FRAME_SIZE, (bucket, frame, length) -> target.accept(frame, length));
+    ColumnWriter writer = workspace.spillColumnsTo(run, 1, ValueWriter.FRAME_SIZE);
     for (var batches = new Unpacking(pairs); batches.hasNext(); ) {
       writer.write(batches.next(), 0);
     }

@@ -6,7 +6,7 @@ import java.util.Arrays;
  * Sorts numbers by an unsigned 64-bit key, stably. It starts with the highest digit that differs,
  * so later passes stay in the processor's cache, and most digits need none.
  */
-public final class RadixSort {
+final class RadixSort {
   private static final int MAX_DIGIT_BITS = 11;
   private static final int FEW = 24;
 
@@ -22,14 +22,6 @@ public final class RadixSort {
     spareKeys = new long[ids.length];
     spareIds = new int[ids.length];
     starts = new int[Math.min(ids.length, 1 << MAX_DIGIT_BITS)];
-  }
-
-  /** Sorts the first {@code count} keys, and returns the index that each had before. */
-  public static int[] sort(long[] keys, int count) {
-    int[] order = new int[count];
-    Arrays.setAll(order, i -> i);
-    new RadixSort(keys, order).sort(0, count);
-    return order;
   }
 
   void sort(int from, int to) {

@@ -99,7 +99,7 @@ public final class ColumnFrame {
     meanings = new byte[layout.objects];
     dictionaries = new Dictionary[layout.objects];
     content = frame.bytes();
-    bytes = content.length + 320 + 24L * (layout.bits + layout.objects);
+    bytes = content.length * 17L / 16 + 320 + 24L * (layout.bits + layout.objects);
     for (int o = 0; o < layout.objects; o++) {
       readMeaning(o, sharing);
     }

@@ -19,7 +19,7 @@ import java.util.List;
 @SuppressWarnings("NullAway") // Any value may be null.
 public final class ColumnWriter {
   private static final int MIN_FRAME_SIZE = 2 << 10;
-  public static final int MAX_FRAME_SIZE = 64 << 10;
+  public static final int MAX_FRAME_SIZE = 128 << 10;
 
   /** What a small immutable object takes while it waits, apart from a string's characters. */
   private static final int VALUE_WEIGHT = 16;

@@ -259,7 +259,7 @@ public final class PartitionCache {
     private void encodeInto(Block target) {
       block = target;
       writer = new ValueWriter((frame, length) -> target.append(RECORDS, frame, length));
-      flatWriter = new ColumnWriter(1, ColumnWriter.MAX_FRAME_SIZE, target::append);
+      flatWriter = new ColumnWriter(1, 2 * ValueWriter.FRAME_SIZE, target::append);
       for (Columns rows : chunks) {
         flatWriter.write(rows, FLAT);
       }

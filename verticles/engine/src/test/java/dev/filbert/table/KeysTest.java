@@ -7,9 +7,7 @@ import dev.filbert.column.Use;
 import dev.filbert.key.Keys;
 import dev.filbert.serial.Codec;
 import dev.filbert.shuffle.BucketSize;
-import dev.filbert.sort.RadixSort;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -94,17 +92,5 @@ class KeysTest {
     var column = new Columns(Use.WHOLE);
     values.forEach(column::add);
     return column;
-  }
-
-  @Property(seed = "1", tries = 200)
-  void theRadixSortIsUnsignedAndStable(@ForAll long[] keys) {
-    List<Integer> expected =
-        IntStream.range(0, keys.length)
-            .boxed()
-            .sorted((a, b) -> Long.compareUnsigned(keys[a], keys[b]))
-            .toList();
-
-    assertThat(Arrays.stream(RadixSort.sort(keys.clone(), keys.length)).boxed().toList())
-        .isEqualTo(expected);
   }
 }
