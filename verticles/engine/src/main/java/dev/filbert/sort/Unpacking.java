@@ -20,12 +20,16 @@ final class Unpacking implements Iterator<Columns> {
   /** What so many rows and their frames touch stays in the processor's first cache. */
   private static final int PREFETCHED_ROWS = 64;
 
+  /** A row's objects lie together, so this much from its first often has them all. */
+  private static final int PREFETCHED_BYTES = 104;
+
   /** The objects of a batch are still in that cache when its reader comes to them. */
   private static final int MAX_WEIGHT = 16 << 10;
 
   private final Cursor cursor;
   private ColumnFrame[] frames = {};
   private int[] rows = {};
+  private int[] places = {};
   private long[] numbers = {};
   private Columns batch = new Columns(Use.WHOLE);
   private boolean hasNext;
@@ -55,6 +59,7 @@ final class Unpacking implements Iterator<Columns> {
       if (count == rows.length) {
         rows = Arrays.copyOf(rows, Math.max(16, 4 * count));
         frames = Arrays.copyOf(frames, rows.length);
+        places = new int[rows.length];
         numbers = new long[rows.length];
       }
       frames[count] = cursor.frame;
@@ -79,6 +84,7 @@ final class Unpacking implements Iterator<Columns> {
 
   private void gather(int from, int to, int bitArrays, int objectArrays) {
     int sum = 0;
+    Arrays.fill(places, from, to, 0);
     for (int i = from; i < to; i++) {
       sum += frames[i].numbers.prefetch(rows[i]);
     }
@@ -89,12 +95,17 @@ final class Unpacking implements Iterator<Columns> {
       }
     }
     for (int o = 0; o < objectArrays; o++) {
+      boolean isNew = false;
       for (int i = from; i < to; i++) {
         numbers[i] = frames[i].numbers.get(bitArrays + o, rows[i]);
+        int place = frames[i].placeFor(o, numbers[i]);
+        if (place != 0
+            && (places[i] == 0 || place < places[i] || place > places[i] + PREFETCHED_BYTES)) {
+          places[i] = place;
+          isNew = true;
+        }
       }
-      for (int i = from; i < to; i++) {
-        sum += frames[i].prefetch(o, numbers[i]);
-      }
+      sum += isNew ? prefetchObjects(from, to) : 0;
       Object[] objects = batch.objects()[o];
       for (int i = from; i < to; i++) {
         objects[i] = frames[i].objectOf(o, numbers[i]);
@@ -103,11 +114,23 @@ final class Unpacking implements Iterator<Columns> {
     prefetched = sum;
   }
 
+  /** The shorter these loops are, the more misses the processor waits for together. */
+  private int prefetchObjects(int from, int to) {
+    int sum = 0;
+    for (int offset = 0; offset <= PREFETCHED_BYTES; offset += PREFETCHED_BYTES / 2) {
+      for (int i = from; i < to; i++) {
+        byte[] content = frames[i].content;
+        sum += content[Math.min(places[i] + offset, content.length - 1)];
+      }
+    }
+    return sum;
+  }
+
   /** Builds the pairs of each layout, and takes them apart again in one that holds them all. */
   private Columns gatherUnlike(int count) {
     ColumnFrame[] allFrames = frames.clone();
     int[] allRows = rows.clone();
-    int[] places = new int[count];
+    int[] indexes = new int[count];
     Object[] built = new Object[count];
     for (int first = 0; first < count; first++) {
       Layout layout = allFrames[first] == null ? null : allFrames[first].layout;
@@ -116,13 +139,13 @@ final class Unpacking implements Iterator<Columns> {
         if (allFrames[i] != null && allFrames[i].layout.equals(layout)) {
           frames[found] = allFrames[i];
           rows[found] = allRows[i];
-          places[found++] = i;
+          indexes[found++] = i;
           allFrames[i] = null;
         }
       }
       Columns some = found == 0 ? batch : gather(found);
       for (int i = 0; i < found; i++) {
-        built[places[i]] = some.get(i);
+        built[indexes[i]] = some.get(i);
       }
     }
     var all = new PairBatch(Use.WHOLE);

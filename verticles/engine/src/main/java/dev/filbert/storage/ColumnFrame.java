@@ -76,12 +76,12 @@ public final class ColumnFrame {
 
   public final Layout layout;
   public final int rows;
+  public final byte[] content;
   public final Decoder decoder;
 
   /** Those of the layout's arrays of bits, then those of its arrays of objects. */
   public final Numbers numbers;
 
-  private final byte[] content;
   private final byte[] meanings;
   private final Dictionary[] dictionaries;
   private final int heaviest;
@@ -142,13 +142,9 @@ public final class ColumnFrame {
     return meanings[array] == CODES ? dictionaries[array].values[(int) number] : dateOf(number);
   }
 
-  /** Loads what {@link #objectOf} will read into the processor's cache. Keep the result. */
-  public int prefetch(int array, long number) {
-    if (meanings[array] != PLACES) {
-      return 0;
-    }
-    int last = (int) Math.min(content.length - 1, number + Math.min(heaviest, 112));
-    return content[(int) number] + content[(int) ((number + last) / 2)] + content[last];
+  /** Where {@link #objectOf} will read the {@link #content}, or 0 if it will not. */
+  public int placeFor(int array, long number) {
+    return meanings[array] == PLACES ? (int) number : 0;
   }
 
   /** Where an object other than a date lies for the {@link #decoder}. */
