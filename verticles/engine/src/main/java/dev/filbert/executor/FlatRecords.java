@@ -50,7 +50,7 @@ final class FlatRecords {
       recent = new Object[layout.objects][16 * Integer.highestOneBit(size)];
     }
     digest = size;
-    footprint = 64 + ARRAY_OVERHEAD * (layout.bits + layout.objects);
+    footprint = 64 + (long) ARRAY_OVERHEAD * (layout.bits + layout.objects);
     footprint += size * (8L * layout.bits + 4L * layout.objects);
     move(layout, 0, 0, rows);
     waiting.clear();

@@ -28,7 +28,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Everyday classes that neither Java nor Kryo serialises, or only slowly. They go by their API. */
-@SuppressWarnings({"EnumOrdinal", "unchecked"})
+@SuppressWarnings({"EnumOrdinal", "JavaLocalDateTimeGetNano", "unchecked"})
 enum Rebuilt implements Form {
   JSON_OBJECT("JsonObject"),
   JSON_ARRAY("JsonArray"),
@@ -193,7 +193,10 @@ enum Rebuilt implements Form {
         var time = (LocalDateTime) value;
         yield parts(time.toEpochSecond(ZoneOffset.UTC), time.getNano());
       }
-      case INSTANT -> parts(((Instant) value).getEpochSecond(), ((Instant) value).getNano());
+      case INSTANT -> {
+        var time = (Instant) value;
+        yield parts(time.getEpochSecond(), time.getNano());
+      }
       case DECIMAL -> {
         BigInteger unscaled = ((BigDecimal) value).unscaledValue();
         yield parts(

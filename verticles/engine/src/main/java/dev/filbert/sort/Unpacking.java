@@ -65,7 +65,7 @@ final class Unpacking implements Iterator<Columns> {
       frames[count] = cursor.frame;
       rows[count++] = cursor.row;
       weight += cursor.frame.weightOf(cursor.row);
-      alike &= cursor.frame.layout == layout;
+      alike &= cursor.frame.layout.equals(layout);
       hasNext = cursor.advance();
     }
     Columns gathered = alike ? gather(count) : gatherUnlike(count);

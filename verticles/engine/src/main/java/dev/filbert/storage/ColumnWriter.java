@@ -167,7 +167,7 @@ public final class ColumnWriter {
       // A string beside an object that cannot wait is quickest to write, and to sort, next to it.
       // One within a record more often repeats.
       boolean isBeside = !next.isFlat && next.parts.contains(leaves[o]);
-      atOnce[o] = leaves[o] == Layout.OBJECT || (isBeside && leaves[o].type == String.class);
+      atOnce[o] = !leaves[o].isFlat || (isBeside && leaves[o].type == String.class);
     }
     pairBits = new long[next.bits][];
     pairObjects = new Object[next.objects][];
@@ -343,7 +343,7 @@ public final class ColumnWriter {
           return false;
         }
         slots[slot] = (short) i;
-        bucket.bits[cell + i * stride] = distinct - 1;
+        bucket.bits[cell + i * stride] = distinct - 1L;
       } else {
         bucket.bits[cell + i * stride] = bucket.bits[cell + slots[slot] * stride];
       }
