@@ -113,11 +113,15 @@ final class KeyBits {
     }
     long[] numbers = keys.bits()[column.bits - 1];
     long[] present = column.bits == 1 ? null : keys.bits()[0];
+    boolean areInts = (present == null ? column : column.parts.get(0)).type == int.class;
     int ofAbsent = column.kind == Layout.Kind.NULLABLE && layout.bits == 1 ? 0 : 1;
     for (int i = 0; i < count; i++) {
       int row = rows[i];
       into[kept] = row;
-      kept += present != null && present[row] == 0 ? ofAbsent : bitAt(placeOf(numbers[row]));
+      kept +=
+          present != null && present[row] == 0
+              ? ofAbsent
+              : bitAt(placeOf(areInts ? (int) numbers[row] : numbers[row]));
     }
     return kept;
   }

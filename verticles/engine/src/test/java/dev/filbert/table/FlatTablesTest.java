@@ -243,6 +243,26 @@ class FlatTablesTest {
     assertThat(bytes[0]).isEqualTo(bytes[1]).isLessThan(400_000);
   }
 
+  @Test
+  void aMutableObjectThatAFunctionReturnsForEveryKeyIsNotShared() throws Exception {
+    Workspace workspace = workspace(AMPLE);
+    List<Pair<Object, Object>> pairs =
+        new ArrayList<>(Collections.nCopies(30_000, Pair.of(0L, 0L)));
+    IntStream.range(0, 400).forEach(n -> pairs.add(Pair.of(n % 200L, n + 1L)));
+    long[] reused = {0};
+    Combiner<Object, Object, Object> last =
+        (total, value) -> {
+          reused[0] = (Long) value;
+          return reused[0] == 0 ? value : reused;
+        };
+    List<Long> lasts = new ArrayList<>();
+
+    Aggregation.of(input(pairs, workspace), Aggregator.reducing(last), workspace)
+        .pushTo(entry -> lasts.add(((long[]) entry.value())[0]));
+
+    assertThat(lasts).isEqualTo(IntStream.range(0, 200).mapToObj(n -> n + 201L).toList());
+  }
+
   private static double odd(int n) {
     return n < ODD.length ? ODD[n] : n;
   }
