@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
  * A growing list of values, held as flat as they allow. A value that does not fit the layout widens
  * it, so the layout depends on the values alone. Arrays may be longer than the list.
  */
-@SuppressWarnings("NullAway") // Any value may be null.
+@SuppressWarnings({
+  "NullAway",
+  "ReferenceEquality"
+}) // Values may be null; plain layouts are single.
 public final class Columns {
   /** A batch whose {@link #weight} passes this is handed on, however few rows it has. */
   public static final int MAX_WEIGHT = 256 << 10;
@@ -76,7 +79,7 @@ public final class Columns {
     }
     borrow(part, 1, 0);
     for (int i = 0; i < size; i++) {
-      bits[0][i] = ~marks[i] >>> 31;
+      bits[0][i] = (long) ~marks[i] >>> 63;
     }
     return this;
   }

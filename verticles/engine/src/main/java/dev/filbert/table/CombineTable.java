@@ -241,7 +241,7 @@ final class CombineTable {
   /** Adds flat values in a generated loop, and returns how many. */
   private int addFlat(int[] ids, Columns totals) throws Exception {
     int[] rows = batch.rows();
-    if (totals.layout() == Layout.OBJECT) {
+    if (totals.layout().kind == Layout.Kind.OBJECT) {
       if (intoObjects == null) {
         intoObjects = workspace.chainOf(List.of(new Chain.Step(Chain.Role.ACCEPT, fold)));
       }

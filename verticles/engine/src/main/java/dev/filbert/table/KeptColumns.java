@@ -39,7 +39,7 @@ final class KeptColumns {
 
   /** Counts the rows that were added since there were so many, or all if the layout has widened. */
   void measureFrom(int from) {
-    if (measured != rows.layout()) {
+    if (!measured.equals(rows.layout())) {
       measured = rows.layout();
       misses = new int[measured.objects];
       objectBytes = 0;
@@ -63,7 +63,7 @@ final class KeptColumns {
     } else if (recent.length == 0) {
       recent = new String[RECENT_STRINGS];
     }
-    int at = (text.hashCode() * 0x9E3779B9 >>> 16) % RECENT_STRINGS;
+    int at = ((text.hashCode() * 0x9E3779B9) >>> 16) % RECENT_STRINGS;
     if (text.equals(recent[at])) {
       objects[row] = recent[at];
       misses[column] = Math.max(0, misses[column] - 1);

@@ -142,7 +142,7 @@ final class KeyCodes {
 
     private int homeOf(Object value) {
       int hash = value instanceof String text ? text.hashCode() : value.hashCode();
-      return (hash * 0x9E3779B9 >>> 16) & (values.length - 1);
+      return ((hash * 0x9E3779B9) >>> 16) & (values.length - 1);
     }
 
     private int digitOf(Object value) {

@@ -130,7 +130,7 @@ final class KeyIndex {
   }
 
   long bytes() {
-    long words = (slots.length + direct.length == 0 ? 0 : 1) + (packed == null ? 0 : 2);
+    long words = (slots.length + direct.length == 0 ? 0 : 1L) + (packed == null ? 0 : 2);
     return kept.bytes()
         + BYTES_PER_WORD * (words * keys.size() + positions.size())
         + (codes == null ? 0 : codes.index().bytes());
@@ -273,7 +273,7 @@ final class KeyIndex {
         max = Math.max(max, numbers.longAt(i));
       }
     }
-    long count = keys.size() + batch.size();
+    long count = (long) keys.size() + batch.size();
     if (max - min < 0
         || max - min > Math.min(1 << 28, 4 * count + Math.min(SMALL_RANGE, 256 * count))) {
       return false;

@@ -75,7 +75,7 @@ final class ValueChains {
   /** Whether a key's values take more than so much. */
   boolean exceeds(int key, long bytes) {
     for (int at = first(key); at != END && bytes >= 0; at = next(at)) {
-      bytes -= Long.BYTES * (1 + values.layout().bits) + values.footprintAt(at);
+      bytes -= Long.BYTES * (1L + values.layout().bits) + values.footprintAt(at);
     }
     return bytes < 0;
   }
