@@ -131,8 +131,8 @@ public final class Behaviour {
       throw new IllegalArgumentException("it is not a function of exactly one kind");
     }
     Invocation call = Invocation.ofFunction(kinds.get(0));
-    Calls calls = new Calls();
-    Findings found = calls.found;
+    Findings found = new Findings();
+    Calls calls = new Calls(found, new Statics(found));
     boolean emits = function instanceof MultiMapper;
     List<Things> arguments = new ArrayList<>(List.of(Things.of(new Known(function))));
     for (int i = 0; i < call.type().parameterCount() - 1; i++) {

@@ -24,7 +24,8 @@ final class Calls {
   private static final List<Class<?>> OF_THE_TASK =
       List.of(TaskContext.class, Accumulator.class, LongAccumulator.class, DoubleAccumulator.class);
 
-  final Findings found = new Findings();
+  final Findings found;
+  final Statics statics;
   final Library library = new Library(this);
   final Containers containers = new Containers(this);
   final Callbacks callbacks = new Callbacks(this);
@@ -34,6 +35,11 @@ final class Calls {
 
   private int steps;
   private int nesting;
+
+  Calls(Findings found, Statics statics) {
+    this.found = found;
+    this.statics = statics;
+  }
 
   void spend() {
     if (++steps > MOST_STEPS) {
@@ -118,6 +124,7 @@ final class Calls {
         captured.add(found.partOf(made, capture(i)));
       }
     } else if (receiver instanceof Known known && known.value() != null) {
+      statics.meet(known);
       Lambda<Known> described = Lambda.of(known.value());
       if (described != null) {
         lambda = described;

@@ -22,7 +22,8 @@ final class Folding {
   static Operand pushedBy(AbstractInsnNode at, Class<?> host) {
     int opcode = at.getOpcode();
     if (at instanceof FieldInsnNode field) {
-      return Objects.<Operand>requireNonNullElse(Known.constant(field, host), Operand.UNKNOWN);
+      return Objects.<Operand>requireNonNullElse(
+          Known.constant(Known.fieldOf(field, host)), Operand.UNKNOWN);
     } else if (at instanceof LdcInsnNode load) {
       boolean isPlain = load.cst instanceof String || load.cst instanceof Number;
       return isPlain ? new Known(load.cst) : Operand.UNKNOWN;

@@ -14,15 +14,16 @@ import org.objectweb.asm.tree.FieldInsnNode;
 record Known(@Nullable Object value) implements Thing, Operand {
   static final Known NULL = new Known(null);
 
-  /** What a static field holds, or null if that may change. */
-  static @Nullable Known constant(FieldInsnNode read, Class<?> reader) {
-    Field field = fieldOf(read, reader);
+  /** What a static field holds, or null if that may change. It may initialise the class. */
+  static @Nullable Known constant(Field field) {
+    Known held = mayBeConstant(field) ? read(field, null) : null;
+    return held != null && (isTable(field) || Immutability.holdsFor(held.value)) ? held : null;
+  }
+
+  static boolean mayBeConstant(Field field) {
     Class<?> type = Types.boxed(field.getType());
-    // The compiler's tables for enums are arrays that nothing writes to.
-    boolean isTable = field.isSynthetic() && type.isArray();
-    // Reading initialises a class, perhaps one that was meant for the executors. So look first.
-    boolean mayBeConstant =
-        isTable
+    return Modifier.isFinal(field.getModifiers())
+        && (isTable(field)
             || Types.isValue(type)
             || type.isEnum()
             || type.isRecord()
@@ -30,9 +31,12 @@ record Known(@Nullable Object value) implements Thing, Operand {
             || (type.isInterface()
                 && (!Shape.isPlatform(type)
                     || type == Map.class
-                    || Collection.class.isAssignableFrom(type)));
-    Known held = Modifier.isFinal(field.getModifiers()) && mayBeConstant ? read(field, null) : null;
-    return held != null && (isTable || Immutability.holdsFor(held.value)) ? held : null;
+                    || Collection.class.isAssignableFrom(type))));
+  }
+
+  /** The compiler's tables for enums are arrays that nothing writes to. */
+  private static boolean isTable(Field field) {
+    return field.isSynthetic() && field.getType().isArray();
   }
 
   /** What the field holds now, or null if it is closed or may hold something else elsewhere. */

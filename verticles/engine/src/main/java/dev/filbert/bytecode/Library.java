@@ -60,7 +60,7 @@ final class Library {
   private static final Set<String> BASICS =
       Types.words(
           "equals hashCode toString name ordinal compareTo getDeclaringClass getName"
-              + " getSimpleName");
+              + " getSimpleName desiredAssertionStatus");
 
   /** The static methods that change their first argument. */
   private static final Set<String> WRITES =

@@ -107,7 +107,7 @@ final class Tracer extends Interpreter<Tracer.Slot> {
           case Opcodes.ACONST_NULL -> Things.of(Known.NULL);
           case Opcodes.ICONST_0 -> Things.of(new Known(0));
           case Opcodes.LDC -> literal(at, ((LdcInsnNode) at).cst);
-          case Opcodes.GETSTATIC -> constant((FieldInsnNode) at);
+          case Opcodes.GETSTATIC -> calls.statics.read(spot(at), fieldAt(at));
           case Opcodes.NEW -> Things.of(spot(at).make(at, typeAt(at), true));
           default -> NUMBER;
         };
@@ -123,13 +123,10 @@ final class Tracer extends Interpreter<Tracer.Slot> {
           result = result.or(value);
       case Opcodes.CHECKCAST -> made = found.cast(value, typeAt(at));
       case Opcodes.GETFIELD -> {
-        Field field = Known.fieldOf((FieldInsnNode) at, code.owner);
+        Field field = fieldAt(at);
         made = value.flatMap(owner -> found.read(spot(at), owner, field));
       }
-      case Opcodes.PUTSTATIC -> {
-        found.whole(spot(at), value, "stores %s");
-        found.impure(spot(at), "sets the static field " + ((FieldInsnNode) at).name);
-      }
+      case Opcodes.PUTSTATIC -> calls.statics.write(spot(at), fieldAt(at), value);
       case Opcodes.ATHROW -> found.whole(spot(at), value, "throws %s");
       case Opcodes.MONITORENTER -> {
         found.whole(spot(at), value, "locks %s");
@@ -220,13 +217,8 @@ final class Tracer extends Interpreter<Tracer.Slot> {
         : calls.unknown(spot(at), "a dynamic constant", List.of());
   }
 
-  private Things constant(FieldInsnNode read) {
-    Known constant = Known.constant(read, code.owner);
-    if (constant != null) {
-      return Things.of(constant);
-    }
-    found.impure(spot(read), "reads the static field " + read.name + ", which may change");
-    return Things.other(Known.fieldOf(read, code.owner).getGenericType());
+  private Field fieldAt(AbstractInsnNode at) {
+    return Known.fieldOf((FieldInsnNode) at, code.owner);
   }
 
   private Things array(AbstractInsnNode at, Things elements) {

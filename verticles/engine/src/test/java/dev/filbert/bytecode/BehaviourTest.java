@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.filbert.Broadcast;
 import dev.filbert.LongAccumulator;
 import dev.filbert.Pair;
+import dev.filbert.TaskContext;
 import dev.filbert.column.Part;
 import dev.filbert.column.Use;
 import dev.filbert.flow.Mapped;
@@ -125,6 +126,33 @@ class BehaviourTest {
     public Object apply(Sale sale) {
       return sale.id() + seen++;
     }
+  }
+
+  static final class OfTheTask {
+    static final String ATTEMPT = TaskContext.get().attemptId();
+
+    static boolean is(String attempt) {
+      return ATTEMPT.equals(attempt);
+    }
+  }
+
+  static final class Counted {
+    static final Integer START = calls++;
+  }
+
+  static final class Derived {
+    static final Integer NEXT = Counted.START + 1;
+  }
+
+  enum Lookup {
+    ONLY;
+
+    final String attempt = TaskContext.get().attemptId();
+  }
+
+  static final class Limits {
+    static final LocalDate START = LocalDate.of(2025, 1, 1);
+    static final LocalDate END = START.plusYears(1);
   }
 
   record Case(String use, boolean isPure, Mapper<Sale, ?> function) {}
@@ -452,6 +480,22 @@ class BehaviourTest {
 
     assertThat(Behaviour.of(lookUp).isPure()).isTrue();
     assertThat(Behaviour.of(counting).isPure()).isFalse();
+  }
+
+  @Test
+  void initialisesNoClassThatCouldTellWhenOrWhere() {
+    int before = calls;
+    List<Mapper<Sale, ?>> functions =
+        List.of(
+            s -> OfTheTask.is(s.city()),
+            s -> s.id() + Counted.START,
+            s -> s.id() + Derived.NEXT,
+            s -> Lookup.ONLY.attempt);
+
+    assertThat(functions)
+        .allSatisfy(it -> assertThat(Behaviour.of(it).obstacle()).endsWith("impure initialiser"));
+    assertThat(calls).isEqualTo(before);
+    assertThat(Behaviour.of((Mapper<Sale, ?>) s -> Limits.END).isPure()).isTrue();
   }
 
   @Test
