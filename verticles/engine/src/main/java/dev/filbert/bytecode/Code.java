@@ -57,8 +57,9 @@ final class Code extends ClassVisitor {
       Code code =
           known.methods.computeIfAbsent(
               call.name() + call.descriptor(), key -> new Code(owner, known.reader, call));
-      if (code.exists) {
-        return code;
+      // A private method overrides nothing.
+      if (code.exists && (at == call.owner() || !code.is(Opcodes.ACC_PRIVATE))) {
+        return code.mayNotOverride(call) ? new Code(at, null, call) : code;
       }
     }
     if (!Shape.isPlatform(type)) {
@@ -72,6 +73,17 @@ final class Code extends ClassVisitor {
       }
     }
     return null;
+  }
+
+  /** Whether the call names a method that only another package can see. */
+  private boolean mayNotOverride(Invocation call) {
+    if (owner.isAssignableFrom(call.owner())) {
+      return false;
+    }
+    Code named = of(call.owner(), call);
+    return named != null
+        && !named.is(Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED)
+        && !named.owner.getPackage().equals(owner.getPackage());
   }
 
   boolean canBeFollowed() {

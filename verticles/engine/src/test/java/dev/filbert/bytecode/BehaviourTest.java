@@ -155,6 +155,21 @@ class BehaviourTest {
     static final LocalDate END = START.plusYears(1);
   }
 
+  static class Secretive {
+    @SuppressWarnings("UnusedMethod")
+    private Object label(Sale sale) {
+      return sale.id();
+    }
+  }
+
+  interface Labelling {
+    default Object label(Sale sale) {
+      return sale.city();
+    }
+  }
+
+  static final class Labeller extends Secretive implements Labelling {}
+
   record Case(String use, boolean isPure, Mapper<Sale, ?> function) {}
 
   private static Case pure(String use, Mapper<Sale, ?> function) {
@@ -496,6 +511,14 @@ class BehaviourTest {
         .allSatisfy(it -> assertThat(Behaviour.of(it).obstacle()).endsWith("impure initialiser"));
     assertThat(calls).isEqualTo(before);
     assertThat(Behaviour.of((Mapper<Sale, ?>) s -> Limits.END).isPure()).isTrue();
+  }
+
+  @Test
+  void takesNoPrivateMethodForAnOverride() {
+    Labelling labelling = new Labeller();
+
+    assertThat(use((Sale s) -> labelling.label(s), Use.WHOLE))
+        .isEqualTo(use(Sale::city, Use.WHOLE));
   }
 
   @Test
