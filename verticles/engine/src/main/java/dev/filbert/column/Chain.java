@@ -24,6 +24,11 @@ public final class Chain {
     FILTER,
     MAP,
     MAP_VALUES,
+    /** Pairs it, as the value, with what the function gives. */
+    KEY_BY,
+    /** The engine's own functions that take one side of a pair, which a loop need not call. */
+    KEYS,
+    VALUES,
     /** Takes it, as an {@link Receiver}. */
     ACCEPT,
     /** Adds it to an aggregate, as a {@link Combiner}. */
@@ -92,7 +97,7 @@ public final class Chain {
   }
 
   /** For a chain of filters: drops the rows that do not pass. */
-  public void choose(Batch batch) throws Exception {
+  void choose(Batch batch) throws Exception {
     targets = batch.choices();
     chosen = 0;
     runAll(End.CHOICES, batch);
@@ -198,7 +203,8 @@ public final class Chain {
         Object function = functions[s];
         switch (steps.get(s).role) {
           case FILTER -> passes = ((Condition<Object>) function).test(element);
-          case MAP -> element = ((Mapper<Object, ?>) function).apply(element);
+          case KEY_BY -> element = Pair.of(((Mapper<Object, ?>) function).apply(element), element);
+ case MAP, KEYS, VALUES -> element = ((Mapper<Object, ?>) function).apply(element);
           case MAP_VALUES -> {
             var pair = (Pair<?, ?>) element;
             element = Pair.of(pair.key(), ((Mapper<Object, ?>) function).apply(pair.value()));

@@ -1,5 +1,6 @@
 package dev.filbert.column;
 
+import java.util.Arrays;
 import dev.filbert.Pair;
 import dev.filbert.column.Chain.End;
 import dev.filbert.column.Chain.Form;
@@ -18,6 +19,15 @@ import org.objectweb.asm.Type;
  * called, because the JIT inlines nothing that it has already compiled to much code.
  */
 final class LoopCode implements Opcodes {
+  /** An element as the loop knows it. It becomes an object only for a function that takes it. */
+  private sealed interface Element {}
+
+  private record Local(int variable) implements Element {}
+
+  private record Row(Layout layout, Place place) implements Element {}
+
+  private record Both(Element key, Element value) implements Element {}
+
   private static final int CHAIN = 1;
   private static final int INDEX = 2;
   private static final int UNTIL = 3;
@@ -35,7 +45,6 @@ final class LoopCode implements Opcodes {
   private final int targets = load("targets", int[].class);
   private final int killed = load("killed", AtomicBoolean.class);
   private final int row = zero(ICONST_0, int.class);
-  private final int element = zero(ACONST_NULL, Object.class);
   private final int weight = zero(LCONST_0, long.class);
 
   /** The row that is written next. */
@@ -76,10 +85,9 @@ final class LoopCode implements Opcodes {
     code.visitJumpInsn(IFNE, stop);
     lookUp(rows, INDEX, row);
     code.visitIincInsn(INDEX, 1);
-    values.build(form.input(), Object.class, input);
-    code.visitVarInsn(ASTORE, element);
+    Element element = new Row(form.input(), input);
     for (int i = 0; i < functions.length; i++) {
-      step(form.roles().get(i), functions[i], first);
+      element = step(form.roles().get(i), functions[i], element, first);
     }
     switch (form.end()) {
       case NOWHERE -> {}
@@ -90,14 +98,14 @@ final class LoopCode implements Opcodes {
         code.visitInsn(IASTORE);
         code.visitIincInsn(target, 1);
       }
-      case PAIRS -> storePair(first, second);
-      case AGGREGATES -> values.store(form.first(), element, first, weight, misfit);
+      case PAIRS -> storePair(element, first, second);
+      case AGGREGATES -> store(form.first(), element, first, weight);
     }
     code.visitJumpInsn(GOTO, next);
 
     code.visitLabel(misfit);
     exchangeState(true);
-    storeMisfit();
+    storeMisfit(element);
     code.visitVarInsn(ILOAD, INDEX);
     code.visitInsn(IRETURN);
 
@@ -109,49 +117,99 @@ final class LoopCode implements Opcodes {
     return (Chain.Loop) owner.instantiate();
   }
 
-  private void step(Chain.Role role, int function, Place aggregates) {
-    if (role == Chain.Role.MAP_VALUES) {
-      pairPart("key");
-    }
-    code.visitVarInsn(ALOAD, function);
+  private Element step(Chain.Role role, int function, Element element, Place aggregates) {
     switch (role) {
       case FILTER -> {
-        code.visitVarInsn(ALOAD, element);
-        values.call(Condition.class, "test", Object.class);
+        call(function, Condition.class, "test", element);
         code.visitJumpInsn(IFEQ, next);
       }
-      case ACCEPT -> {
-        code.visitVarInsn(ALOAD, element);
-        values.call(Chain.Receiver.class, "accept", Object.class);
+      case ACCEPT -> call(function, Chain.Receiver.class, "accept", element);
+      case KEYS, VALUES -> {
+        return sideOf(element, role == Chain.Role.KEYS);
       }
-      case MAP -> {
-        code.visitVarInsn(ALOAD, element);
-        values.call(Mapper.class, "apply", Object.class);
-        code.visitVarInsn(ASTORE, element);
+      case MAP, KEY_BY -> {
+        call(function, Mapper.class, "apply", element);
+        return role == Chain.Role.MAP ? result() : new Both(result(), element);
       }
       case MAP_VALUES -> {
-        pairPart("value");
-        values.call(Mapper.class, "apply", Object.class);
-        values.call(Pair.class, "of", Object.class, Object.class);
-        code.visitTypeInsn(CHECKCAST, "java/lang/Object");
-        code.visitVarInsn(ASTORE, element);
+        Element key = sideOf(element, true);
+        call(function, Mapper.class, "apply", sideOf(element, false));
+        return new Both(key, result());
       }
       case FOLD -> {
         lookUp(targets, row, target);
-        values.build(form.first(), Object.class, aggregates);
-        code.visitVarInsn(ALOAD, element);
-        values.call(Combiner.class, "apply", Object.class, Object.class);
-        code.visitVarInsn(ASTORE, element);
+        call(function, Combiner.class, "apply", new Row(form.first(), aggregates), element);
+        return result();
       }
+    }
+    return element;
+  }
+
+  private void call(int function, Class<?> type, String method, Element... arguments) {
+    code.visitVarInsn(ALOAD, function);
+    Class<?>[] parameters = new Class<?>[arguments.length];
+    Arrays.fill(parameters, Object.class);
+    for (Element argument : arguments) {
+      push(argument);
+    }
+    values.call(type, method, parameters);
+  }
+
+  private Local result() {
+    return new Local(values.save(Object.class));
+  }
+
+  private void push(Element element) {
+    if (element instanceof Local local) {
+      code.visitVarInsn(ALOAD, local.variable);
+    } else if (element instanceof Row it) {
+      values.build(it.layout, Object.class, it.place);
+    } else if (element instanceof Both both) {
+      push(both.key);
+      push(both.value);
+      values.call(Pair.class, "of", Object.class, Object.class);
     }
   }
 
-  private void storePair(Place keys, Place rest) {
-    values.jumpIf(IFNULL, element, misfit);
+  private Element sideOf(Element pair, boolean key) {
+    if (pair instanceof Both both) {
+      return key ? both.key : both.value;
+    } else if (pair instanceof Row it && it.layout.type == Pair.class) {
+      Layout keys = it.layout.parts.get(0);
+      return key ? new Row(keys, it.place) : new Row(it.layout.parts.get(1), it.place.after(keys.bits, keys.objects));
+    }
+    push(pair);
+    code.visitTypeInsn(CHECKCAST, Type.getInternalName(Pair.class));
+    values.call(Pair.class, key ? "key" : "value");
+    return result();
+  }
+
+  private void store(Layout layout, Element element, Place place, int added) {
+    if (element instanceof Row it && layout != Layout.OBJECT) {
+      values.copy(it.layout, it.place, layout, place, added, misfit);
+      return;
+    }
+    push(element);
+    int value = result().variable;
+    values.store(layout, value, place, added, misfit);
+    if (layout == Layout.OBJECT && form.end() == End.PAIRS) {
+      code.visitVarInsn(ALOAD, value);
+      values.call(Columns.class, "weigh", Object.class);
+      values.addTo(added);
+    }
+  }
+
+  private void storePair(Element pair, Place keys, Place rest) {
+    if (!(pair instanceof Both || (pair instanceof Row it && it.layout.type == Pair.class))) {
+      push(pair);
+      code.visitJumpInsn(IFNULL, misfit);
+    }
     // A misfit is weighed again, so the total changes only once both sides have fitted.
     int added = zero(LCONST_0, long.class);
-    storeSide("key", form.first(), keys, added);
-    storeSide("value", form.second(), rest, added);
+    Element key = sideOf(pair, true);
+    Element value = sideOf(pair, false);
+    store(form.first(), key, keys, added);
+    store(form.second(), value, rest, added);
     code.visitVarInsn(LLOAD, added);
     values.addTo(weight);
     code.visitIincInsn(target, 1);
@@ -164,26 +222,15 @@ final class LoopCode implements Opcodes {
     code.visitJumpInsn(IFGT, stop);
   }
 
-  private void storeSide(String side, Layout layout, Place place, int added) {
-    pairPart(side);
-    int value = values.save(Object.class);
-    values.store(layout, value, place, added, misfit);
-    if (layout == Layout.OBJECT) {
-      code.visitVarInsn(ALOAD, value);
-      values.call(Columns.class, "weigh", Object.class);
-      values.addTo(added);
-    }
-  }
-
-  private void storeMisfit() {
+  private void storeMisfit(Element element) {
     if (form.end() == End.PAIRS) {
       code.visitVarInsn(ALOAD, CHAIN);
-      code.visitVarInsn(ALOAD, element);
+      push(element);
       values.call(Chain.class, "addPair", Object.class);
     } else if (form.end() == End.AGGREGATES) {
       field("first", Columns.class);
       code.visitVarInsn(ILOAD, target);
-      code.visitVarInsn(ALOAD, element);
+      push(element);
       values.call(Columns.class, "set", int.class, Object.class);
     }
   }
@@ -214,12 +261,6 @@ final class LoopCode implements Opcodes {
     field(columns, Columns.class);
     values.call(Columns.class, "objects");
     return values.loadArrays(layout, bits, values.save(Object.class), at);
-  }
-
-  private void pairPart(String name) {
-    code.visitVarInsn(ALOAD, element);
-    code.visitTypeInsn(CHECKCAST, Type.getInternalName(Pair.class));
-    values.call(Pair.class, name);
   }
 
   private void compare(int left, int right, int stopIf) {

@@ -209,6 +209,34 @@ final class RowCode implements Opcodes {
     code.visitLabel(done);
   }
 
+  /** Does what {@link #build} and then {@link #store} would, with no record in between. */
+  void copy(Layout from, Place source, Layout to, Place target, int weight, Label misfit) {
+    if (from.kind == Kind.RECORD && from.type == to.type) {
+      for (int i = 0; i < from.parts.size(); i++) {
+        Layout read = from.parts.get(i);
+        Layout written = to.parts.get(i);
+        Class<?> declared = requireNonNull(PlainRecord.of(from.type)).fields().get(i).getType();
+        if (declared.isPrimitive() && written.kind == Kind.NUMBER) {
+          element(target.bits, target);
+          build(read, declared, source);
+          storeBits(declared);
+        } else if (written.kind != Kind.UNUSED) {
+          copy(read, source, written, target, weight, misfit);
+        }
+        source = source.after(read.bits, read.objects);
+        target = target.after(written.bits, written.objects);
+      }
+    } else if (from.kind == Kind.NUMBER && from.equals(to)) {
+      element(target.bits, target);
+      element(source.bits, source);
+      code.visitInsn(LALOAD);
+      code.visitInsn(LASTORE);
+    } else {
+      build(from, Object.class, source);
+      store(to, save(Object.class), target, weight, misfit);
+    }
+  }
+
   /** Pops a long, and adds it to a local variable. */
   void addTo(int sum) {
     code.visitVarInsn(LLOAD, sum);

@@ -1,5 +1,6 @@
 package dev.filbert.dataset;
 
+import dev.filbert.column.Chain;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.Pair;
@@ -28,20 +29,23 @@ final class LineageSteps {
   }
 
   static Lineage mapped(Call call, Lineage input, Mapper<?, ?> function) {
-    return narrow(call, input, new Transforms.Map(call.freeze(function)));
+    return mapped(call, input, function, Chain.Role.MAP);
   }
 
   static Lineage keys(Call call, Lineage pairs) {
-    return mapped(call, pairs, (Mapper<Pair<?, ?>, ?>) pair -> pair.key());
+    return mapped(call, pairs, (Mapper<Pair<?, ?>, ?>) pair -> pair.key(), Chain.Role.KEYS);
   }
 
   static Lineage values(Call call, Lineage pairs) {
-    return mapped(call, pairs, (Mapper<Pair<?, ?>, ?>) pair -> pair.value());
+    return mapped(call, pairs, (Mapper<Pair<?, ?>, ?>) pair -> pair.value(), Chain.Role.VALUES);
   }
 
-  static <T> Lineage keyedBy(Call call, Lineage input, Mapper<T, ?> key) {
-    requireNonNull(key);
-    return mapped(call, input, (Mapper<T, ?>) value -> new Pair<>(key.apply(value), value));
+  static Lineage keyedBy(Call call, Lineage input, Mapper<?, ?> key) {
+    return narrow(call, input, new Transforms.KeyBy(call.freeze(key)));
+  }
+
+  private static Lineage mapped(Call call, Lineage input, Mapper<?, ?> function, Chain.Role role) {
+    return narrow(call, input, new Transforms.Map(call.freeze(function), role));
   }
 
   /** Each element as a key, for the operators that treat datasets as sets. */

@@ -1,5 +1,7 @@
 package dev.filbert.flow;
 
+import dev.filbert.optimizer.Step;
+import dev.filbert.column.Verdicts;
 import dev.filbert.column.Batch;
 import dev.filbert.column.Chain;
 import dev.filbert.column.Columns;
@@ -74,13 +76,12 @@ public final class ColumnFlow<T> implements Flow<T> {
     if (!steps.isEmpty()) {
       return then(filter, otherwise);
     }
-    var chain = workspace.chainOf(List.of(filter));
+    var verdicts = new Verdicts(workspace.chainOf(List.of(filter)), reads);
     Flow<Batch> chosen =
         batches.through(
             next ->
                 batch -> {
-                  batch.fill(reads);
-                  chain.choose(batch);
+verdicts.choose(batch);
                   if (batch.count() > 0) {
                     next.accept(batch);
                   }

@@ -26,6 +26,8 @@ public record Facts(List<Behaviour> functions, boolean isPure, @Nullable String 
     Object work = step instanceof Lineage.Transformed it ? it.operator() : step;
     if (work instanceof Transforms.Map it) {
       return of(call, it.function());
+    } else if (work instanceof Transforms.KeyBy it) {
+ return of(call, it.key());
     } else if (work instanceof Transforms.MapValues it) {
       return of(call, it.function());
     } else if (work instanceof Transforms.Filter it) {

@@ -60,6 +60,8 @@ public final class Pruning {
   private static Use useOf(Operator operator, Facts facts, Use use) {
     if (operator instanceof Transforms.Map || operator instanceof Transforms.MapMulti) {
       return facts.useOf(0, 0, use);
+    } else if (operator instanceof Transforms.KeyBy) {
+ return facts.useOf(0, 0, part(use, Part.KEY)).and(valueOf(use));
     } else if (operator instanceof Transforms.FlatMap) {
       return facts.useOf(0, 0, Use.only(Part.ELEMENT, use));
     } else if (operator instanceof Transforms.MapValues) {

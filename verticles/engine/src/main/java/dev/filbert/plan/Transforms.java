@@ -38,10 +38,17 @@ public final class Transforms {
     }
   }
 
-  public record Map(Frozen<?> function) implements Operator {
+  public record KeyBy(Frozen<?> key) implements Operator {
     @Override
     public Flow<?> open(Site site) throws Exception {
-      return fuse(site, Chain.Role.MAP, MapStep.class, function);
+      return fuse(site, Chain.Role.KEY_BY, KeyByStep.class, key);
+    }
+  }
+
+  public record Map(Frozen<?> function, Chain.Role role) implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      return fuse(site, role, MapStep.class, function);
     }
   }
 

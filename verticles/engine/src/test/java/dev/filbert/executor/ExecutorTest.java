@@ -1,5 +1,6 @@
 package dev.filbert.executor;
 
+import dev.filbert.column.Chain;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -270,7 +271,7 @@ class ExecutorTest {
                 1,
                 List.of(new NarrowInput(0, NarrowInput.Mapping.SHIFTED, 0)),
                 List.of(),
-                Codec.ENGINE.encode(new Transforms.Map(frozen(toPair)))),
+                Codec.ENGINE.encode(new Transforms.Map(frozen(toPair), Chain.Role.MAP))),
             new DatasetPlan(
                 2,
                 2,
@@ -283,7 +284,7 @@ class ExecutorTest {
                 1,
                 List.of(new NarrowInput(0, NarrowInput.Mapping.SHIFTED, 0)),
                 List.of(),
-                Codec.ENGINE.encode(new Transforms.Map(frozen(failingLate))))),
+                Codec.ENGINE.encode(new Transforms.Map(frozen(failingLate), Chain.Role.MAP)))),
         List.of(
             new StagePlan(MAP_STAGE, 1, 2, "map", Codec.ENGINE.encode(shuffle)),
             resultStage(REDUCE_STAGE, 2, new Terminals.Count()),
