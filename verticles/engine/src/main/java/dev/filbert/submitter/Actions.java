@@ -251,10 +251,12 @@ public final class Actions {
           // A source of the user's may notice being read, as may a table that collects bad rows.
           boolean pure = Shape.isEngines(source.getClass());
           Class<?> record = null;
+          boolean isTable = false;
           for (Source.Split<?> split : source.split(read.partitions())) {
             splits.add(call.freeze(split));
             files.addAll(split.files());
             if (split instanceof TableSplit<?> table) {
+              isTable = true;
               pure = table.isPure();
               record = pure ? table.record() : null;
             }
@@ -264,7 +266,7 @@ public final class Actions {
             bytes += file.getFileSystem() == FileSystems.getDefault() ? file.toFile().length() : 0;
           }
           return new Planner.Splits(
-              splits, new ArrayList<>(files), new Step.Input(bytes, pure, record));
+              splits, new ArrayList<>(files), new Step.Input(bytes, pure, record), isTable);
         });
   }
 

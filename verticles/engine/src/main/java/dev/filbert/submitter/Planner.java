@@ -34,7 +34,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Planner {
   /** A source's partitions, and the files that they read. */
-  record Splits(List<Frozen<Source.Split<?>>> splits, List<Path> files, Step.Input input) {}
+  record Splits(
+      List<Frozen<Source.Split<?>>> splits, List<Path> files, Step.Input input, boolean isTable) {}
 
   /** What a source is taken to hold if it does not say. */
   static final long UNKNOWN_BYTES = 64 << 20;
@@ -141,6 +142,11 @@ final class Planner {
                 source.files.addAll(found.files);
                 source.source = found.input;
                 source.isOptimised = optimises && found.input.table() != null;
+                if (optimises && found.isTable && !found.input.isPure()) {
+                  source.noting(
+                      "reads everything, for collectBadRows or a record's own constructor or"
+                          + " equals");
+                }
                 return source.computedBy(new Sources.Splits(found.splits, Use.WHOLE, Guard.OPEN));
               });
     }

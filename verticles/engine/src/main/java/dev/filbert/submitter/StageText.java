@@ -1,7 +1,6 @@
 package dev.filbert.submitter;
 
 import dev.filbert.column.Guard;
-import dev.filbert.column.Layout;
 import dev.filbert.column.Part;
 import dev.filbert.lineage.Call;
 import dev.filbert.lineage.Graphs;
@@ -36,15 +35,12 @@ final class StageText {
   static String ofScan(Class<?> record, Sources.Splits scan) {
     List<String> read = new ArrayList<>();
     for (RecordComponent component : record.getRecordComponents()) {
-      if (scan.use().of(Part.of(record, component.getName())) != null || !Layout.isPlain(record)) {
+      if (scan.use().of(Part.of(record, component.getName())) != null) {
         read.add(component.getName());
       }
     }
     return "reads %d of %d columns %s"
             .formatted(read.size(), record.getRecordComponents().length, read)
-        + (Layout.isPlain(record)
-            ? ""
-            : " since " + record.getSimpleName() + " has a constructor or equals of its own")
         + (scan.guard().equals(Guard.OPEN) ? "" : ", skips what cannot have " + scan.guard());
   }
 
