@@ -12,8 +12,10 @@ import org.jspecify.annotations.Nullable;
  * it. It is kept between jobs and runs, for as long as the classes that it names.
  */
 final class Generated<T> {
-  /** About as many rows as reflection handles in the time that a class takes to make. */
-  private static final long WORTH_IT = Long.getLong("filbert.rows-before-code", 10_000);
+  /**
+   * About as many rows as reflection handles in the time that a class takes to make. Tests vary it.
+   */
+  static volatile long worthIt = 10_000;
 
   private static final int MAX_PER_CLASS = 1024;
 
@@ -50,7 +52,9 @@ final class Generated<T> {
 
   /** The code for so many more rows, or null if it is not worth having yet. */
   @Nullable T forRows(int count) {
-    if (code == null && rows.addAndGet(count) > WORTH_IT) {
+    if (rows.get() <= worthIt && rows.addAndGet(count) <= worthIt) {
+      return null;
+    } else if (code == null) {
       synchronized (this) {
         if (code == null) {
           code = generate.get();

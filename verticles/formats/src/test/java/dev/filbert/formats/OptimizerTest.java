@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -33,7 +34,8 @@ class OptimizerTest {
 
   record Shop(long id, String town, String owner) {}
 
-  private static final int SALES = 30_000;
+  private static final int SALES = 12_000;
+  private static String wantedNote = "note 1";
   @TempDir private static Path folder;
   private static final List<Filbert> ENGINES = new ArrayList<>();
   private static Vertx vertx;
@@ -133,6 +135,78 @@ class OptimizerTest {
     answerOf(run -> sales(run).map(sale -> "" + sale).first().await())
         .asString()
         .contains("note 0");
+    answerOf(
+            run ->
+                sales(run)
+                    .map(sale -> new JsonObject().put("it", sale).getMap().toString())
+                    .first()
+                    .await())
+        .asString()
+        .contains("note 0");
+  }
+
+  @Test
+  void whatIsNotUnderstoodRunsAsWritten() {
+    Function<Run, Dataset<Sale>> byStatic =
+        run -> sales(run).filter(sale -> sale.note().equals(wantedNote));
+    answerOf(run -> byStatic.apply(run).count().await()).isEqualTo(SALES / 3L);
+    wantedNote = "none";
+    answerOf(run -> byStatic.apply(run).count().await()).isEqualTo(0L);
+    assertThat(byStatic.apply(ENGINES.get(0).newRun("test")).explain().await())
+        .containsPattern("not fully understood: .*wantedNote");
+    answerOf(
+            run ->
+                sales(run)
+                    .filter(
+                        sale -> {
+                          try {
+                            return 1 / sale.shop() > 1;
+                          } catch (ArithmeticException e) {
+                            return sale.note().endsWith("0");
+                          }
+                        })
+                    .count()
+                    .await())
+        .isEqualTo(SALES / 1500L);
+  }
+
+  @Test
+  void aRecordsOwnCodeSeesNoMadeUpValue() {
+    record Strict(long id, String note) {
+      Strict {
+        Objects.requireNonNull(note);
+      }
+    }
+    record Shifted(long id, String note) {
+      @Override
+      public long id() {
+        return id + 1_000_000L * note.length();
+      }
+    }
+    String path = folder.resolve("sales").toString();
+    Function<Run, Dataset<Long>> strict =
+        run -> run.read(Parquet.source(path, Strict.class)).map(Strict::id);
+    rowsOf(strict::apply).hasSize(SALES);
+    answerOf(run -> run.read(Parquet.source(path, Strict.class)).first().await())
+        .isEqualTo(new Strict(0, "note 0"));
+    assertThat(strict.apply(ENGINES.get(0).newRun("test")).explain().await())
+        .contains("constructor");
+    rowsOf(
+            run ->
+                run.read(Parquet.source(path, Shifted.class))
+                    .filter(it -> it.id() == 6_000_005)
+                    .map(Shifted::id))
+        .containsExactly(6_000_005L);
+  }
+
+  @Test
+  void aStageReportsWhatItSkipped() {
+    Run run = ENGINES.get(0).newRun("test");
+    assertThat(sales(run).filter(sale -> sale.id() < 100).count().await()).isEqualTo(100);
+    assertThat(StageReports.of(ENGINES.get(0), run).stages())
+        .singleElement()
+        .extracting(stage -> stage.getJsonObject("skipped").encode())
+        .isEqualTo("{\"files\":0,\"rowGroups\":5,\"rows\":0}");
   }
 
   @Test
@@ -146,7 +220,9 @@ class OptimizerTest {
                     .collect()
                     .await())
         .isEqualTo(List.of(SALES - 1L));
-    rowsOf(run -> sales(run).sample(false, 0.5, 1).filter(it -> it.id() > 29_000).map(Sale::id))
+    rowsOf(
+            run ->
+                sales(run).sample(false, 0.5, 1).filter(it -> it.id() > SALES - 1000).map(Sale::id))
         .isNotEmpty();
     long counted =
         agreed(
@@ -184,7 +260,7 @@ class OptimizerTest {
                 dataset.filter(sale -> sale.id() < 100).map(Sale::id).collect().await();
                 return setOf(dataset);
               });
-      assertThat(whole).contains(new Sale(29_999, 29_999 * 7 % 500, 2999.9, "note 2"));
+      assertThat(whole).contains(new Sale(11_999, 11_999 * 7 % 500, 1199.9, "note 2"));
     }
   }
 
@@ -234,6 +310,16 @@ class OptimizerTest {
                         .join(run.range(0, 2, 2).mapToPair(i -> Pair.of(i == 0 ? null : i, "x")))
                         .mapValues(Pair::value)));
     assertThat(found).containsExactlyInAnyOrder(Pair.of(null, "x"), Pair.of(1L, "x"));
+    Function<Run, PairDataset<Long, Tagged>> large =
+        run -> run.read(Parquet.source(path, Tagged.class)).keyBy(Tagged::id);
+    Function<Run, PairDataset<Long, Long>> small =
+        run -> run.range(0, 2, 2).keyBy(i -> i == 0 ? null : i);
+    rowsOf(run -> large.apply(run).leftOuterJoin(small.apply(run)).mapValues(Pair::value))
+        .hasSize(3000)
+        .contains(Pair.of(null, Optional.of(0L)), Pair.of(2L, Optional.empty()));
+    rowsOf(run -> large.apply(run).subtractByKey(small.apply(run)).keys())
+        .hasSize(2998)
+        .doesNotContainNull();
   }
 
   @Test

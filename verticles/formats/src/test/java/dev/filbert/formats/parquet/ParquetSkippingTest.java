@@ -108,11 +108,11 @@ class ParquetSkippingTest {
     return new Extent(least, greatest, false, true);
   }
 
-  private static Statistics stated(FileMetaData footer) {
+  static Statistics stated(FileMetaData footer) {
     return footer.row_groups.get(0).columns.get(0).meta_data.statistics;
   }
 
-  private static void toLegacy(FileMetaData footer) {
+  static void toLegacy(FileMetaData footer) {
     Statistics stated = stated(footer);
     stated.setMin(stated.getMin_value()).setMax(stated.getMax_value());
     stated.unsetMin_value();

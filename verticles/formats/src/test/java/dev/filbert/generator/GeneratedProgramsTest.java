@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Timeout;
 
 class GeneratedProgramsTest {
   private static final int SEEDS = 2000;
+  private static final int QUERIES = 150;
 
   /** The members of {@link Run} that compute nothing. */
   private static final Set<String> NOT_OPERATORS =
@@ -41,7 +42,7 @@ class GeneratedProgramsTest {
         generator.check(seed).ifPresent(report -> fail(report));
       }
 
-      assertThat(generator.tally)
+      assertThat(generator.tally())
           .containsKeys(
               "attempts that spilled",
               "attempts that failed",
@@ -50,6 +51,23 @@ class GeneratedProgramsTest {
       assertThat(operatorsMissingFrom(generator.called))
           .as("operators that no program calls; see Operator for where to add them")
           .isEmpty();
+    }
+  }
+
+  @Test
+  @Timeout(value = 10, unit = TimeUnit.MINUTES)
+  void programsOverTablesGiveTheSameAnswersWithTheOptimiser() throws IOException {
+    try (var queries = new Queries()) {
+      for (int seed = 0; seed < QUERIES; seed++) {
+        queries.check(seed).ifPresent(report -> fail(report));
+      }
+
+      assertThat(queries.tally().get("programs that pruned columns")).isGreaterThan(QUERIES / 2);
+      assertThat(queries.tally().get("programs that broadcast a side")).isGreaterThan(QUERIES / 4);
+      assertThat(queries.tally().get("programs that skipped row groups"))
+          .isGreaterThan(QUERIES / 8);
+      assertThat(queries.tally())
+          .allSatisfy((what, times) -> assertThat(times).as(what).isGreaterThan(QUERIES / 50));
     }
   }
 

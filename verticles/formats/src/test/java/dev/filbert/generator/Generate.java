@@ -1,6 +1,7 @@
 package dev.filbert.generator;
 
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Optional;
 
 /** The program behind {@code scripts/generate}. */
@@ -9,10 +10,12 @@ public final class Generate {
 
   private Generate() {}
 
-  public static void main(String[] args) throws IOException {
+  public static void main(String[] all) throws IOException {
+    boolean tables = all.length > 0 && all[0].equals("--tables");
+    String[] args = Arrays.copyOfRange(all, tables ? 1 : 0, all.length);
     if (!String.join(" ", args).matches("(\\d{1,9}( \\d{1,18})?)?")) {
       System.err.println(
-          "Usage: scripts/generate [COUNT [FIRST]]   COUNT seeds (2000) from FIRST (0)");
+          "Usage: scripts/generate [--tables] [COUNT [FIRST]]   COUNT seeds (2000) from FIRST (0)");
       System.exit(2);
     }
     int count = args.length > 0 ? Integer.parseInt(args[0]) : 2000;
@@ -20,7 +23,7 @@ public final class Generate {
     long start = System.nanoTime();
     int tried = 0;
     int failed = 0;
-    try (var generator = new Generator()) {
+    try (Seeds generator = tables ? new Queries() : new Generator()) {
       for (; tried < count && failed < MAX_FAILURES; tried++) {
         Optional<String> failure = generator.check(first + tried);
         failure.ifPresent(System.out::println);
@@ -29,7 +32,7 @@ public final class Generate {
           System.err.printf("%,d seeds tried.%n", tried + 1);
         }
       }
-      generator.tally.forEach((what, times) -> System.out.printf("%,12d  %s%n", times, what));
+      generator.tally().forEach((what, times) -> System.out.printf("%,12d  %s%n", times, what));
     }
     System.out.printf(
         "%,d of %,d seeds passed in %.1f s.%n",

@@ -1,7 +1,5 @@
 package dev.filbert.generator;
 
-import ch.qos.logback.classic.Level;
-import ch.qos.logback.classic.Logger;
 import dev.filbert.Filbert;
 import dev.filbert.Run;
 import dev.filbert.RunOptions;
@@ -16,10 +14,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
-import org.slf4j.LoggerFactory;
 
 /** Tries the programs of seeds, on engines that it starts when they are first needed. */
-final class Generator implements AutoCloseable {
+final class Generator implements Seeds {
   private static final Duration SHRINKING_TIME = Duration.ofMinutes(1);
 
   private record Failure(Recipe recipe, String report) {}
@@ -27,21 +24,21 @@ final class Generator implements AutoCloseable {
   /** The members of the API that programs have called. */
   final Set<Method> called = new HashSet<>();
 
-  /** How often each noteworthy thing has happened. */
-  final Map<String, Integer> tally = new ConcurrentSkipListMap<>();
-
+  private final Map<String, Integer> tally = new ConcurrentSkipListMap<>();
   private final Map<Engine, Filbert> engines = new EnumMap<>(Engine.class);
-  private final Logger log = (Logger) LoggerFactory.getLogger("dev.filbert");
   private final Scratch scratch;
 
   Generator() throws IOException {
     scratch = new Scratch();
-    // Each attempt that is made to fail would be a warning.
-    log.setLevel(Level.ERROR);
   }
 
-  /** What is wrong with a seed's program, shrunk, if anything is. */
-  Optional<String> check(long seed) {
+  @Override
+  public Map<String, Integer> tally() {
+    return tally;
+  }
+
+  @Override
+  public Optional<String> check(long seed) {
     return check(Recipe.of(seed))
         .map(
             report ->
@@ -62,7 +59,6 @@ final class Generator implements AutoCloseable {
   @Override
   public void close() throws IOException {
     engines.values().forEach(filbert -> filbert.close().await());
-    log.setLevel(null);
     scratch.close();
   }
 
@@ -120,7 +116,7 @@ final class Generator implements AutoCloseable {
         && failure.toString().contains(Specimens.Cents.class.getName());
   }
 
-  private static String withCauses(Throwable failure) {
+  static String withCauses(Throwable failure) {
     Throwable cause = failure.getCause();
     return failure + (cause == null ? "" : "\nCaused by: " + withCauses(cause));
   }

@@ -26,6 +26,8 @@ enum Engine {
         .set("work-dir", workFolder)
         .set("scheduler.resubmit-delay", "1ms")
         .set("scheduler.locality-wait", "10ms")
+        // A broadcast join's order depends on what a job asks. Queries tries those.
+        .set("optimizer.broadcast-size", 0)
         .set("executor.task-memory", taskMemory)
         .set("executor.memory", memory);
   }
