@@ -28,7 +28,7 @@ public record Demand(Use use, List<Guard> guards, Steadiness steadiness) {
     } else if (action instanceof Terminals.SampleKeys) {
       // As steady as the sort's own, so that both use the same joins.
       return new Demand(
-          Pruning.keyed(Use.SHELL), List.of(), new Steadiness(Use.WHOLE, false, false));
+          Pruning.keyed(Use.SHELL), List.of(), new Steadiness(null, Use.WHOLE, false, false));
     } else if (action instanceof Terminals.Fold fold) {
       Facts facts = Facts.of(call, fold.function());
       return of(fold.zero() == null ? Use.WHOLE : facts.useOf(0, 1, Use.WHOLE), facts.isPure());
@@ -45,12 +45,11 @@ public record Demand(Use use, List<Guard> guards, Steadiness steadiness) {
   }
 
   /**
-   * Whether a step is computed one way for all jobs. A cache serves them all; an aggregate needs
-   * all its parts; and what feeds a shuffle is run again for a job that needs more only if it is
-   * pure.
+   * Whether a step is computed one way for all jobs, as a cache is. An aggregate needs all its parts,
+   * and what feeds a shuffle is run again for a job that needs more only if it is pure.
    */
   public static boolean isFixed(Step step) {
-    if (step.isPersisted() || step.lineage instanceof Lineage.Aggregated) {
+    if (step.lineage instanceof Lineage.Aggregated) {
       return true;
     }
     return movesKeys(step)
@@ -61,14 +60,9 @@ public record Demand(Use use, List<Guard> guards, Steadiness steadiness) {
   /** The demand on one of a step's inputs. */
   public Demand on(Step step, int input) {
     if (step.lineage instanceof Lineage.Joined) {
-      if (!step.inputs.get(input).isRepeatable) {
-        return ELEMENTS;
-      }
-      Steadiness steady = steadiness.of(step, input);
-      return new Demand(
-          steady.use() != null ? steady.use() : Pruning.useOf(step, input, use),
-          List.of(),
-          Steadiness.FREE);
+      // A side that may be computed only once must serve every job.
+      Steadiness steady = (step.inputs.get(input).isRepeatable ? steadiness : Steadiness.AS_WRITTEN).of(step, input);
+      return new Demand(steady.use() != null ? steady.use() : Pruning.useOf(step, input, use), List.of(), steady);
     }
     return new Demand(
         Pruning.useOf(step, input, use),

@@ -1,5 +1,7 @@
 package dev.filbert.optimizer;
 
+import java.util.HashMap;
+import java.util.Map;
 import dev.filbert.lineage.Lineage;
 import dev.filbert.plan.Operator;
 import java.util.List;
@@ -24,6 +26,12 @@ public final class Step {
   /** Whether its tasks may be run again for each job: nothing that they call could tell. */
   public final boolean isRepeatable;
 
+  /** Whether its elements come in an order that a join gave them. */
+  final boolean followsJoin;
+
+  /** See {@link Steadiness#readsAsCached}. The keys all feed this step. */
+  final Map<Step, Boolean> readAsCached = new HashMap<>();
+
   final Input source;
   final Estimate estimate;
   private final BooleanSupplier persisted;
@@ -44,6 +52,9 @@ public final class Step {
     isRepeatable =
         isPersisted()
             || (source.isPure && facts.isPure() && narrow.stream().allMatch(it -> it.isRepeatable));
+    followsJoin =
+        lineage instanceof Lineage.Joined
+            || (!Demand.movesKeys(this) && inputs.stream().anyMatch(it -> it.followsJoin));
     estimate = Estimate.of(this);
   }
 

@@ -66,7 +66,7 @@ public final class Actions {
     return on(
         dataset,
         planned ->
-            variantOf(planned, planned.call, new Terminals.Collect())
+            variantOf(planned, planned.call, new Terminals.Collect(), false)
                 .map(variant -> LineageText.of(dataset) + "\n" + StageText.of(variant)));
   }
 
@@ -197,7 +197,7 @@ public final class Actions {
       int allowed,
       ResultReceiver<?> receiver) {
     if (dataset.isOptimised) {
-      return variantOf(dataset, call, terminal)
+      return variantOf(dataset, call, terminal, true)
           .compose(variant -> start(call, variant, partitions, terminal, allowed, receiver));
     }
     List<PlannedDataset> needed = new ArrayList<>(List.of(dataset));
@@ -226,9 +226,9 @@ public final class Actions {
             });
   }
 
-  private Future<PlannedDataset> variantOf(PlannedDataset dataset, Call call, Terminal action) {
+  private Future<PlannedDataset> variantOf(PlannedDataset dataset, Call call, Terminal action, boolean willRun) {
     return dataset.isOptimised
-        ? Variants.of(dataset, call, () -> Demand.of(call, action), run, planner)
+        ? Variants.of(dataset, call, () -> Demand.of(call, action), willRun, run, planner)
         : Future.succeededFuture(dataset);
   }
 

@@ -31,7 +31,10 @@ import org.jspecify.annotations.Nullable;
  * serves one job, on the run's context.
  */
 final class Variants {
-  /** How many demands on one dataset a job tells apart, and how many variants of it are kept. */
+  /** How many demands on one dataset a job tells apart. */
+  private static final int MAX_DEMANDS = 256;
+
+  /** How many variants of one are kept for later jobs. */
   private static final int MAX_VARIANTS = 32;
 
   /**
@@ -39,22 +42,24 @@ final class Variants {
    */
   private static final int MAX_TABLES = 6;
 
-  private record Wanted(PlannedDataset dataset, Demand demand) {}
+  private record Wanted(PlannedDataset dataset, Demand demand, boolean isFixed) {}
 
   private final RunJobs run;
   private final Planner planner;
+  private final boolean willRun;
   private final Map<Wanted, List<Wanted>> needs = new HashMap<>();
   private final Map<PlannedDataset, Integer> demands = new HashMap<>();
   private final Map<Wanted, PlannedDataset> made = new HashMap<>();
 
-  private Variants(RunJobs run, Planner planner) {
+  private Variants(RunJobs run, Planner planner, boolean willRun) {
+this.willRun = willRun;
     this.run = run;
     this.planner = planner;
   }
 
   /** {@code demand} is worked out off the event loop, with the functions that are new. */
   static Future<PlannedDataset> of(
-      PlannedDataset last, Call call, Callable<Demand> demand, RunJobs run, Planner planner) {
+      PlannedDataset last, Call call, Callable<Demand> demand, boolean willRun, RunJobs run, Planner planner) {
     List<PlannedDataset> unread =
         Graphs.dependenciesFirst(List.of(last), it -> it.step == null ? it.sources : List.of());
     unread.removeIf(it -> it.step != null);
@@ -70,7 +75,7 @@ final class Variants {
               for (int i = 0; i < unread.size(); i++) {
                 describe(unread.get(i), facts.get(i));
               }
-              return new Variants(run, planner).plan(last, found);
+              return new Variants(run, planner, willRun).plan(last, found);
             });
   }
 
@@ -92,8 +97,8 @@ final class Variants {
     for (Wanted each : Graphs.dependenciesFirst(List.of(root), this::needsOf)) {
       PlannedDataset dataset = each.dataset;
       PlannedDataset variant =
-          isSettled(dataset) ? Objects.requireNonNullElse(dataset.fixed, dataset) : variantOf(each);
-      if (dataset.isOptimised && isFixed(dataset)) {
+          isSettled(each) ? Objects.requireNonNullElse(dataset.fixed, dataset) : variantOf(each);
+      if (each.isFixed) {
         dataset.fixed = variant;
         run.persist(variant, dataset.level);
       }
@@ -103,18 +108,23 @@ final class Variants {
   }
 
   private Wanted wanted(PlannedDataset dataset, Demand demand) {
-    var wanted = new Wanted(dataset, demand);
-    boolean own =
-        dataset.isOptimised
-            && !isFixed(dataset)
-            && (needs.containsKey(wanted) || demands.getOrDefault(dataset, 0) < MAX_VARIANTS);
-    return own ? wanted : new Wanted(dataset, Demand.AS_WRITTEN);
+    Step step = requireNonNull(dataset.step);
+    var own = new Wanted(dataset, demand, false);
+    if (!dataset.isOptimised) {
+      return new Wanted(dataset, Demand.AS_WRITTEN, false);
+    } else if (Demand.isFixed(step)
+        || (dataset.lineage instanceof Lineage.Joined && !liesByHash(dataset))
+        || demand.steadiness().readsAsCached(step, willRun)
+        || (!needs.containsKey(own) && demands.getOrDefault(dataset, 0) >= MAX_DEMANDS)) {
+      return new Wanted(dataset, Demand.AS_WRITTEN, true);
+    }
+    return own;
   }
 
   private List<Wanted> needsOf(Wanted wanted) {
     PlannedDataset dataset = wanted.dataset;
     List<Wanted> inputs = new ArrayList<>();
-    for (int i = 0; !isSettled(dataset) && i < dataset.sources.size(); i++) {
+    for (int i = 0; !isSettled(wanted) && i < dataset.sources.size(); i++) {
       inputs.add(wanted(dataset.sources.get(i), wanted.demand.on(requireNonNull(dataset.step), i)));
     }
     demands.merge(dataset, 1, Integer::sum);
@@ -123,14 +133,9 @@ final class Variants {
   }
 
   /** Whether it has one way of being computed, which can no longer change. */
-  private static boolean isSettled(PlannedDataset dataset) {
-    return !dataset.isOptimised
-        || (isFixed(dataset) && dataset.fixed != null && dataset.fixed.published != null);
-  }
-
-  private static boolean isFixed(PlannedDataset dataset) {
-    return Demand.isFixed(requireNonNull(dataset.step))
-        || (dataset.lineage instanceof Lineage.Joined && !liesByHash(dataset));
+  private static boolean isSettled(Wanted wanted) {
+    PlannedDataset fixed = wanted.dataset.fixed;
+    return !wanted.dataset.isOptimised || (wanted.isFixed && fixed != null && fixed.published != null);
   }
 
   private static boolean liesByHash(PlannedDataset dataset) {
