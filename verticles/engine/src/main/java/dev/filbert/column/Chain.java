@@ -204,7 +204,7 @@ public final class Chain {
         switch (steps.get(s).role) {
           case FILTER -> passes = ((Condition<Object>) function).test(element);
           case KEY_BY -> element = Pair.of(((Mapper<Object, ?>) function).apply(element), element);
- case MAP, KEYS, VALUES -> element = ((Mapper<Object, ?>) function).apply(element);
+          case MAP, KEYS, VALUES -> element = ((Mapper<Object, ?>) function).apply(element);
           case MAP_VALUES -> {
             var pair = (Pair<?, ?>) element;
             element = Pair.of(pair.key(), ((Mapper<Object, ?>) function).apply(pair.value()));

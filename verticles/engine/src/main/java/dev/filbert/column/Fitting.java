@@ -72,7 +72,9 @@ final class Fitting {
     } else if (!now.isFlat || now.bits + now.objects > MAX_ARRAYS) {
       return Layout.OBJECT;
     }
-    return (value == null || known != old) && now.kind != Kind.VALUE ? Layout.nullable(now) : now;
+    return (value == null || !known.equals(old)) && now.kind != Kind.VALUE
+        ? Layout.nullable(now)
+        : now;
   }
 
   private static Layout fitPresent(Layout old, Object value, Use use, int depth) {

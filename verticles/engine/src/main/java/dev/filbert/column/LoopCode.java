@@ -1,6 +1,5 @@
 package dev.filbert.column;
 
-import java.util.Arrays;
 import dev.filbert.Pair;
 import dev.filbert.column.Chain.End;
 import dev.filbert.column.Chain.Form;
@@ -8,6 +7,7 @@ import dev.filbert.column.RowCode.Place;
 import dev.filbert.function.Combiner;
 import dev.filbert.function.Condition;
 import dev.filbert.function.Mapper;
+import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
@@ -176,7 +176,9 @@ final class LoopCode implements Opcodes {
       return key ? both.key : both.value;
     } else if (pair instanceof Row it && it.layout.type == Pair.class) {
       Layout keys = it.layout.parts.get(0);
-      return key ? new Row(keys, it.place) : new Row(it.layout.parts.get(1), it.place.after(keys.bits, keys.objects));
+      return key
+          ? new Row(keys, it.place)
+          : new Row(it.layout.parts.get(1), it.place.after(keys.bits, keys.objects));
     }
     push(pair);
     code.visitTypeInsn(CHECKCAST, Type.getInternalName(Pair.class));
@@ -185,14 +187,14 @@ final class LoopCode implements Opcodes {
   }
 
   private void store(Layout layout, Element element, Place place, int added) {
-    if (element instanceof Row it && layout != Layout.OBJECT) {
+    if (element instanceof Row it && layout.kind != Layout.Kind.OBJECT) {
       values.copy(it.layout, it.place, layout, place, added, misfit);
       return;
     }
     push(element);
     int value = result().variable;
     values.store(layout, value, place, added, misfit);
-    if (layout == Layout.OBJECT && form.end() == End.PAIRS) {
+    if (layout.kind == Layout.Kind.OBJECT && form.end() == End.PAIRS) {
       code.visitVarInsn(ALOAD, value);
       values.call(Columns.class, "weigh", Object.class);
       values.addTo(added);

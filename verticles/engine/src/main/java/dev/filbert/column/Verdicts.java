@@ -3,8 +3,8 @@ package dev.filbert.column;
 import java.util.Arrays;
 
 /**
- * Runs a pure filter over batches. If all that it reads is one column with a dictionary, it is asked
- * once for each entry, and the rows are then chosen without a branch.
+ * Runs a pure filter over batches. If all that it reads is one column with a dictionary, it is
+ * asked once for each entry, and the rows are then chosen without a branch.
  */
 public final class Verdicts {
   private static final int MAX_ENTRIES = 1 << 16;
@@ -35,10 +35,16 @@ public final class Verdicts {
     Layout layout = batch.columns.layout();
     if (layout.type != record) {
       record = layout.type;
-      PlainRecord plain = layout.kind == Layout.Kind.RECORD && reads.parts().size() == 1 ? PlainRecord.of(record) : null;
-      component = plain == null ? -1 : plain.parts().indexOf(reads.parts().keySet().iterator().next());
+      PlainRecord plain =
+          layout.kind == Layout.Kind.RECORD && reads.parts().size() == 1
+              ? PlainRecord.of(record)
+              : null;
+      component =
+          plain == null ? -1 : plain.parts().indexOf(reads.parts().keySet().iterator().next());
     }
-    if (component >= 0 && surplus < MAX_SURPLUS && layout.parts.get(component) == Layout.CODED) {
+    if (component >= 0
+        && surplus < MAX_SURPLUS
+        && layout.parts.get(component).kind == Layout.Kind.CODED) {
       Columns column = batch.columns.part(component);
       if (column.objects()[0].length <= MAX_ENTRIES) {
         learn(batch, column.bits()[0], column.objects()[0]);

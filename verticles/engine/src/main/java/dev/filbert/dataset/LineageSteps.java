@@ -1,9 +1,7 @@
 package dev.filbert.dataset;
 
-import dev.filbert.column.Chain;
-import static java.util.Objects.requireNonNull;
-
 import dev.filbert.Pair;
+import dev.filbert.column.Chain;
 import dev.filbert.function.Combiner;
 import dev.filbert.function.Mapper;
 import dev.filbert.lineage.Call;

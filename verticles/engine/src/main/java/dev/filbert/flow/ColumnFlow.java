@@ -1,12 +1,12 @@
 package dev.filbert.flow;
 
-import dev.filbert.optimizer.Step;
-import dev.filbert.column.Verdicts;
 import dev.filbert.column.Batch;
 import dev.filbert.column.Chain;
 import dev.filbert.column.Columns;
 import dev.filbert.column.PairBatch;
 import dev.filbert.column.Use;
+import dev.filbert.column.Verdicts;
+import dev.filbert.optimizer.Step;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -81,7 +81,7 @@ public final class ColumnFlow<T> implements Flow<T> {
         batches.through(
             next ->
                 batch -> {
-verdicts.choose(batch);
+                  verdicts.choose(batch);
                   if (batch.count() > 0) {
                     next.accept(batch);
                   }

@@ -45,8 +45,8 @@ public record Demand(Use use, List<Guard> guards, Steadiness steadiness) {
   }
 
   /**
-   * Whether a step is computed one way for all jobs, as a cache is. An aggregate needs all its parts,
-   * and what feeds a shuffle is run again for a job that needs more only if it is pure.
+   * Whether a step is computed one way for all jobs, as a cache is. An aggregate needs all its
+   * parts, and what feeds a shuffle is run again for a job that needs more only if it is pure.
    */
   public static boolean isFixed(Step step) {
     if (step.lineage instanceof Lineage.Aggregated) {
@@ -61,8 +61,11 @@ public record Demand(Use use, List<Guard> guards, Steadiness steadiness) {
   public Demand on(Step step, int input) {
     if (step.lineage instanceof Lineage.Joined) {
       // A side that may be computed only once must serve every job.
-      Steadiness steady = (step.inputs.get(input).isRepeatable ? steadiness : Steadiness.AS_WRITTEN).of(step, input);
-      return new Demand(steady.use() != null ? steady.use() : Pruning.useOf(step, input, use), List.of(), steady);
+      Steadiness steady =
+          (step.inputs.get(input).isRepeatable ? steadiness : Steadiness.AS_WRITTEN)
+              .of(step, input);
+      return new Demand(
+          steady.use() != null ? steady.use() : Pruning.useOf(step, input, use), List.of(), steady);
     }
     return new Demand(
         Pruning.useOf(step, input, use),

@@ -27,7 +27,7 @@ public record Facts(List<Behaviour> functions, boolean isPure, @Nullable String 
     if (work instanceof Transforms.Map it) {
       return of(call, it.function());
     } else if (work instanceof Transforms.KeyBy it) {
- return of(call, it.key());
+      return of(call, it.key());
     } else if (work instanceof Transforms.MapValues it) {
       return of(call, it.function());
     } else if (work instanceof Transforms.Filter it) {

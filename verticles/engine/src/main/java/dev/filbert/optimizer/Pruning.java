@@ -61,7 +61,7 @@ public final class Pruning {
     if (operator instanceof Transforms.Map || operator instanceof Transforms.MapMulti) {
       return facts.useOf(0, 0, use);
     } else if (operator instanceof Transforms.KeyBy) {
- return facts.useOf(0, 0, part(use, Part.KEY)).and(valueOf(use));
+      return facts.useOf(0, 0, part(use, Part.KEY)).and(valueOf(use));
     } else if (operator instanceof Transforms.FlatMap) {
       return facts.useOf(0, 0, Use.only(Part.ELEMENT, use));
     } else if (operator instanceof Transforms.MapValues) {

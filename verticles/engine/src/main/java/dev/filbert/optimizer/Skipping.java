@@ -62,7 +62,9 @@ public final class Skipping {
     if (step.operator() instanceof Transforms.Map) {
       return step.facts.functions().get(0).originOf(path);
     } else if (step.operator() instanceof Transforms.KeyBy) {
-      if (path.isEmpty()) { return null; }
+      if (path.isEmpty()) {
+        return null;
+      }
       List<Part> rest = path.subList(1, path.size());
       return path.get(0).equals(Part.KEY) ? step.facts.functions().get(0).originOf(rest) : rest;
     } else if (!(step.operator() instanceof Transforms.MapValues)
@@ -85,7 +87,8 @@ public final class Skipping {
     Operator operator = step.operator();
     return step.facts.isPure()
         && (operator instanceof Transforms.Map
-            || operator instanceof Transforms.KeyBy || operator instanceof Transforms.MapValues
+            || operator instanceof Transforms.KeyBy
+            || operator instanceof Transforms.MapValues
             || operator instanceof Transforms.Filter
             || step.lineage instanceof Lineage.Union
             || step.lineage instanceof Lineage.Coalesced);

@@ -14,14 +14,15 @@ import org.jspecify.annotations.Nullable;
  * @param seesPartitions whether keys must lie where the plan without the optimiser has them
  * @param countsPositions whether elements must line up with those of other datasets over the join
  */
-public record Steadiness(@Nullable Step owner, @Nullable Use use, boolean seesPartitions, boolean countsPositions) {
+public record Steadiness(
+    @Nullable Step owner, @Nullable Use use, boolean seesPartitions, boolean countsPositions) {
   static final Steadiness FREE = new Steadiness(null, null, false, false);
   static final Steadiness SEEN = new Steadiness(null, null, true, false);
   static final Steadiness AS_WRITTEN = new Steadiness(null, Use.WHOLE, true, true);
 
   /**
-   * Whether a step is read as a cache holds it. A cached join lies by key, so an owner that has once
-   * run over one in either order keeps to that, whatever is persisted later.
+   * Whether a step is read as a cache holds it. A cached join lies by key, so an owner that has
+   * once run over one in either order keeps to that, whatever is persisted later.
    */
   public boolean readsAsCached(Step step, boolean willRun) {
     if (owner == null || !step.followsJoin) {
@@ -36,7 +37,10 @@ public record Steadiness(@Nullable Step owner, @Nullable Use use, boolean seesPa
   Steadiness of(Step step, int input) {
     Lineage lineage = step.lineage;
     if (lineage instanceof Lineage.Joined) {
-      return use == null ? FREE : new Steadiness(countsPositions ? step : owner, Pruning.useOf(step, input, use), false, false);
+      return use == null
+          ? FREE
+          : new Steadiness(
+              countsPositions ? step : owner, Pruning.useOf(step, input, use), false, false);
     } else if (Demand.movesKeys(step)) {
       // The order of a group, of a stable sort and of a sum all show.
       return new Steadiness(step, Pruning.useOf(step, input, Use.WHOLE), false, false);
@@ -49,6 +53,8 @@ public record Steadiness(@Nullable Step owner, @Nullable Use use, boolean seesPa
       // It may count its calls, or ask for its partition.
       return new Steadiness(step, Pruning.useOf(step, input, Use.WHOLE), true, false);
     }
-    return use == null ? this : new Steadiness(owner, Pruning.useOf(step, input, use), seesPartitions, false);
+    return use == null
+        ? this
+        : new Steadiness(owner, Pruning.useOf(step, input, use), seesPartitions, false);
   }
 }

@@ -1,10 +1,10 @@
 package dev.filbert.optimizer;
 
-import java.util.HashMap;
-import java.util.Map;
 import dev.filbert.lineage.Lineage;
 import dev.filbert.plan.Operator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 

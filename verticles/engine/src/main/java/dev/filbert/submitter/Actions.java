@@ -226,7 +226,8 @@ public final class Actions {
             });
   }
 
-  private Future<PlannedDataset> variantOf(PlannedDataset dataset, Call call, Terminal action, boolean willRun) {
+  private Future<PlannedDataset> variantOf(
+      PlannedDataset dataset, Call call, Terminal action, boolean willRun) {
     return dataset.isOptimised
         ? Variants.of(dataset, call, () -> Demand.of(call, action), willRun, run, planner)
         : Future.succeededFuture(dataset);

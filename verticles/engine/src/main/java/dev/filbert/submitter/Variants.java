@@ -52,14 +52,19 @@ final class Variants {
   private final Map<Wanted, PlannedDataset> made = new HashMap<>();
 
   private Variants(RunJobs run, Planner planner, boolean willRun) {
-this.willRun = willRun;
+    this.willRun = willRun;
     this.run = run;
     this.planner = planner;
   }
 
   /** {@code demand} is worked out off the event loop, with the functions that are new. */
   static Future<PlannedDataset> of(
-      PlannedDataset last, Call call, Callable<Demand> demand, boolean willRun, RunJobs run, Planner planner) {
+      PlannedDataset last,
+      Call call,
+      Callable<Demand> demand,
+      boolean willRun,
+      RunJobs run,
+      Planner planner) {
     List<PlannedDataset> unread =
         Graphs.dependenciesFirst(List.of(last), it -> it.step == null ? it.sources : List.of());
     unread.removeIf(it -> it.step != null);
@@ -135,7 +140,8 @@ this.willRun = willRun;
   /** Whether it has one way of being computed, which can no longer change. */
   private static boolean isSettled(Wanted wanted) {
     PlannedDataset fixed = wanted.dataset.fixed;
-    return !wanted.dataset.isOptimised || (wanted.isFixed && fixed != null && fixed.published != null);
+    return !wanted.dataset.isOptimised
+        || (wanted.isFixed && fixed != null && fixed.published != null);
   }
 
   private static boolean liesByHash(PlannedDataset dataset) {

@@ -1,10 +1,10 @@
 package dev.filbert.executor;
 
-import dev.filbert.column.Chain;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.filbert.Pair;
+import dev.filbert.column.Chain;
 import dev.filbert.column.Use;
 import dev.filbert.config.Settings;
 import dev.filbert.function.Action;

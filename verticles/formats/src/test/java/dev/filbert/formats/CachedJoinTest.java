@@ -24,7 +24,8 @@ class CachedJoinTest {
             ids -> ids.keyBy(id -> id % 7).leftOuterJoin(small).zipWithIndex());
     for (var consumer : consumers) {
       for (boolean cachedFirst : new boolean[] {false, true}) {
-        Dataset<Long> ids = run.range(0, 2000, 4).keyBy(i -> i % 50).join(small).values().map(Pair::key);
+        Dataset<Long> ids =
+            run.range(0, 2000, 4).keyBy(i -> i % 50).join(small).values().map(Pair::key);
         Dataset<?> made = consumer.apply(cachedFirst ? ids.cache() : ids);
         List<?> before = made.collect().await();
         (cachedFirst ? ids.unpersist() : ids.cache()).count().await();
