@@ -20,6 +20,9 @@
   <modules>
     <module>verticles/engine</module>
     <module>verticles/formats</module>
+    <module>verticles/s3</module>
+    <module>verticles/delta</module>
+    <module>verticles/jdbc</module>
     <module>verticles/web</module>
     <module>verticles/examples</module>
     <module>verticles/cli</module>
@@ -72,6 +75,21 @@
       <dependency>
         <groupId>dev.filbert</groupId>
         <artifactId>filbert-formats</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.filbert</groupId>
+        <artifactId>filbert-s3</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.filbert</groupId>
+        <artifactId>filbert-delta</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.filbert</groupId>
+        <artifactId>filbert-jdbc</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -178,6 +196,8 @@
           <environmentVariables>
             <!-- Generated secrets must not land in the home folder of whoever runs the tests. -->
             <FILBERT_STATE_DIR>${project.build.directory}/test-state</FILBERT_STATE_DIR>
+            <!-- No test, or child of one, may ask the machine's cloud for keys. -->
+            <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
           </environmentVariables>
           <properties>
             <configurationParameters>

@@ -31,6 +31,21 @@
       </dependency>
       <dependency>
         <groupId>dev.filbert</groupId>
+        <artifactId>filbert-s3</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.filbert</groupId>
+        <artifactId>filbert-delta</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.filbert</groupId>
+        <artifactId>filbert-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.filbert</groupId>
         <artifactId>filbert-web</artifactId>
         <version>${project.version}</version>
       </dependency>

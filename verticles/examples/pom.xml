@@ -23,6 +23,18 @@
     </dependency>
     <dependency>
       <groupId>dev.filbert</groupId>
+      <artifactId>filbert-s3</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.filbert</groupId>
+      <artifactId>filbert-delta</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.filbert</groupId>
+      <artifactId>filbert-jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.filbert</groupId>
       <artifactId>filbert-web</artifactId>
     </dependency>
     <dependency>
