@@ -23,7 +23,7 @@ class LayersTest {
   /** From the ground up. A package may use those in earlier rows; the empty name is the API. */
   private static final List<List<String>> LAYERS =
       List.of(
-          List.of("function", "id", "config", "concurrent", "code", "spi"),
+          List.of("function", "id", "config", "concurrent", "code", "spi", "text"),
           List.of(""),
           List.of("serial"),
           List.of("key"),

@@ -2,6 +2,8 @@ package dev.filbert.cli;
 
 import dev.filbert.cluster.OwnVertx;
 import dev.filbert.config.Settings;
+import dev.filbert.text.Printable;
+import dev.filbert.text.TextTable;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import java.time.Instant;
@@ -82,7 +84,7 @@ final class ClientCommands {
   }
 
   private static String runs(JsonObject reply) {
-    var table = new Table("");
+    var table = new TextTable("");
     table.add("RUN", "NAME", "STATE", "TASKS", "SUBMITTED");
     for (JsonObject run : Documents.objects(reply, "runs")) {
       table.add(
@@ -96,7 +98,7 @@ final class ClientCommands {
   }
 
   private static String run(JsonObject run) {
-    var facts = new Table("");
+    var facts = new TextTable("");
     facts.add("Run", run.getString("id"));
     facts.add("Name", run.getString("name"));
     facts.add("State", run.getString("state"));
@@ -105,7 +107,7 @@ final class ClientCommands {
     if (run.getValue("ended") != null) {
       facts.add("Ended", time(run, "ended"));
     }
-    var jobs = new Table("");
+    var jobs = new TextTable("");
     jobs.add("JOB", "STATE", "TASKS", "ACTION");
     for (JsonObject job : Documents.objects(run, "jobs")) {
       jobs.add(

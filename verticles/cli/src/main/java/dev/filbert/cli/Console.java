@@ -1,5 +1,6 @@
 package dev.filbert.cli;
 
+import dev.filbert.text.Printable;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;

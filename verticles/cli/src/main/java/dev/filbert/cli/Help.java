@@ -1,5 +1,7 @@
 package dev.filbert.cli;
 
+import dev.filbert.text.Printable;
+import dev.filbert.text.TextTable;
 import io.vertx.core.json.JsonObject;
 import java.util.Locale;
 import java.util.StringJoiner;
@@ -9,7 +11,7 @@ final class Help {
   private Help() {}
 
   static String overview() {
-    var commands = new Table("  ");
+    var commands = new TextTable("  ");
     for (Command command : Command.values()) {
       commands.add(command.toString(), command.summary);
     }
@@ -20,14 +22,14 @@ final class Help {
   }
 
   static String of(Command command) {
-    var options = new Table("  ");
+    var options = new TextTable("  ");
     for (Option option : command.options) {
       options.add(option + " " + option.placeholder, option.help);
     }
     String usage = ("Usage: filbert " + command + " [OPTIONS] " + command.operands).strip();
     String help = usage + "\n\n" + command.summary + ".\n\n" + options;
     if (command == Command.RUN) {
-      var programs = new Table("  ");
+      var programs = new TextTable("  ");
       LoadedProgram.builtIn().forEach((name, program) -> programs.add(name, program.description()));
       help += "\nBuilt-in programs:\n" + programs;
     }
@@ -39,7 +41,7 @@ final class Help {
 
   /** The help for a program, as the HTTP API describes it. */
   static String of(Command command, JsonObject program) {
-    var parameters = new Table("  ");
+    var parameters = new TextTable("  ");
     for (JsonObject parameter : Documents.objects(program, "parameters")) {
       String note =
           parameter.getBoolean("required")

@@ -1,5 +1,6 @@
 package dev.filbert.cli;
 
+import dev.filbert.text.Printable;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Instant;

@@ -1,5 +1,7 @@
 package dev.filbert.cli;
 
+import dev.filbert.text.Printable;
+import dev.filbert.text.TextTable;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
@@ -24,7 +26,7 @@ final class ResultText {
 
   private static String layout(Object listOrMap, String indent) {
     var text = new StringBuilder();
-    var table = new Table(indent);
+    var table = new TextTable(indent);
     if (listOrMap instanceof List<?> elements) {
       addElements(elements, table);
     } else {
@@ -34,7 +36,7 @@ final class ResultText {
         } else {
           table.add(field.getKey().toString());
           text.append(table).append(layout(field.getValue(), indent + "  "));
-          table = new Table(indent);
+          table = new TextTable(indent);
         }
       }
     }
@@ -49,7 +51,7 @@ final class ResultText {
   }
 
   /** Records of one kind are a table, with a header unless they are pairs. */
-  private static void addElements(List<?> elements, Table table) {
+  private static void addElements(List<?> elements, TextTable table) {
     List<?> columns = sharedFields(elements);
     if (!columns.isEmpty() && !columns.equals(PAIR)) {
       table.add(cells(columns));

@@ -4,6 +4,7 @@ import dev.filbert.Parameter;
 import dev.filbert.code.ClassPath;
 import dev.filbert.host.program.Arguments;
 import dev.filbert.host.program.ProgramShelf;
+import dev.filbert.text.Printable;
 import io.vertx.core.Future;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;

@@ -1,18 +1,18 @@
-package dev.filbert.cli;
+package dev.filbert.text;
 
 import java.util.HexFormat;
 
 /** Keeps users' text from acting on a terminal, by spelling out its control characters. */
-final class Printable {
+public final class Printable {
   private Printable() {}
 
   /** The text on one line. */
-  static String line(String text) {
+  public static String line(String text) {
     return escape(text, false);
   }
 
   /** The text with its line breaks and tabs kept. */
-  static String lines(String text) {
+  public static String lines(String text) {
     return escape(text, true);
   }
 
