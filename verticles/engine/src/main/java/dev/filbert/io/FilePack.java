@@ -5,14 +5,13 @@ import dev.filbert.Source.Split;
 import dev.filbert.column.TableSplit;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
 /** One partition of a {@link FileSource}: slices of several files, read one after another. */
-final class FilePack<T> implements Split<T> {
+final class FilePack<T> implements FileSplit<T> {
   private static final long serialVersionUID = 1;
 
   private final List<InputFile> files = new ArrayList<>();
@@ -36,12 +35,8 @@ final class FilePack<T> implements Split<T> {
   }
 
   @Override
-  public List<Path> files() {
-    List<Path> paths = new ArrayList<>();
-    for (InputFile file : files) {
-      paths.add(file.path());
-    }
-    return paths;
+  public List<InputFile> inputs() {
+    return files;
   }
 
   @Override

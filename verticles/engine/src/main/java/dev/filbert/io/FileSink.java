@@ -5,7 +5,7 @@ import dev.filbert.Sink;
 import dev.filbert.TaskContext;
 import dev.filbert.io.fs.Draft;
 import dev.filbert.io.fs.FileSystem;
-import java.io.BufferedOutputStream;
+import dev.filbert.io.fs.NewFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Serializable;
@@ -64,9 +64,9 @@ public final class FileSink<T> implements Sink<T> {
 
   @Override
   public Output<T, ?> open(List<Path> inputs) throws IOException {
-    FileSystem files = Listing.systemOf(path);
+    FileSystem files = FileSystems.of(path);
     Optional<Compression> compression =
-        text ? Compression.of(Path.of(path).normalize()) : Optional.empty();
+        text ? Compression.of(files.asPath(path).normalize()) : Optional.empty();
     String ending = extension + compression.map(Compression::ending).orElse("");
     return new Parts<>(files.create(path, overwrite, inputs), ending, format);
   }
@@ -78,17 +78,16 @@ public final class FileSink<T> implements Sink<T> {
     public String write(Iterator<T> records) throws Exception {
       String name = TaskContext.get().attemptId() + ending;
       Optional<Compression> compression = Compression.of(Path.of("part" + ending));
-      try (OutputStream file = new BufferedOutputStream(draft.newFile(name), 64 << 10);
-          OutputStream out = compression.isPresent() ? compression.get().compress(file) : file) {
-        format.write(records, out);
-      } catch (Exception e) {
-        // Frees the space now, for the retry.
-        draft.deleteFile(name);
-        if (e instanceof CharacterCodingException) {
-          throw new IOException(
-              "A string holds half of a surrogate pair, which UTF-8 cannot store", e);
+      try (NewFile file = draft.newFile(name)) {
+        try (OutputStream plain = file.buffered();
+            OutputStream out =
+                compression.isPresent() ? compression.get().compress(plain) : plain) {
+          format.write(records, out);
         }
-        throw e;
+        file.commit();
+      } catch (CharacterCodingException e) {
+        throw new IOException(
+            "A string holds half of a surrogate pair, which UTF-8 cannot store", e);
       }
       return name;
     }

@@ -17,14 +17,17 @@ public final class InputFile implements Serializable {
   private final FileSystem system;
   private final Entry entry;
 
-  InputFile(FileSystem system, Entry entry) {
+  public InputFile(FileSystem system, Entry entry) {
     this.system = system;
     this.entry = entry;
   }
 
-  /** The absolute path. */
+  /**
+   * The absolute path of a file on disk. A {@code Path} cannot hold a URL, so an object gives a
+   * stand-in such as {@code s3:/bucket/key}, and {@link #toString} gives its true location.
+   */
   public Path path() {
-    return Path.of(entry.location);
+    return system.asPath(entry.location);
   }
 
   public String name() {

@@ -2,7 +2,6 @@ package dev.filbert.io;
 
 import dev.filbert.io.fs.Entry;
 import dev.filbert.io.fs.FileSystem;
-import dev.filbert.io.local.LocalDisk;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -28,20 +27,8 @@ final class Listing {
   private boolean matched;
 
   private Listing(String path) throws IOException {
-    this.system = systemOf(path);
+    this.system = FileSystems.of(path);
     this.pattern = system.locate(path);
-  }
-
-  /** The one place that knows which file systems there are. */
-  static FileSystem systemOf(String path) {
-    if (path.isEmpty()) {
-      throw new IllegalArgumentException("The path is empty");
-    }
-    if (path.contains("://")) {
-      throw new IllegalArgumentException(
-          "Cannot use " + path + ": give a path on a mounted file system, not a URL");
-    }
-    return new LocalDisk();
   }
 
   /** Each file once, sorted by location. An overwrite that passes by makes it start over. */

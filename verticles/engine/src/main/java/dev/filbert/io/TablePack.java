@@ -8,12 +8,12 @@ import dev.filbert.column.Scan;
 import dev.filbert.column.TableSplit;
 import dev.filbert.column.Use;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link FilePack} whose slices are all read as columns. */
-record TablePack<T>(List<InputFile> inputs, List<TableSplit<T>> parts) implements TableSplit<T> {
+record TablePack<T>(List<InputFile> inputs, List<TableSplit<T>> parts)
+    implements TableSplit<T>, FileSplit<T> {
   @Override
   public Class<T> record() {
     return parts.get(0).record();
@@ -22,11 +22,6 @@ record TablePack<T>(List<InputFile> inputs, List<TableSplit<T>> parts) implement
   @Override
   public boolean isPure() {
     return parts.get(0).isPure();
-  }
-
-  @Override
-  public List<Path> files() {
-    return inputs.stream().map(InputFile::path).toList();
   }
 
   @Override

@@ -10,6 +10,8 @@ import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.concurrent.Contexts;
 import dev.filbert.function.Combiner;
 import dev.filbert.function.PartitionHandler;
+import dev.filbert.io.FileSplit;
+import dev.filbert.io.InputFile;
 import dev.filbert.lineage.Call;
 import dev.filbert.lineage.Definition;
 import dev.filbert.lineage.Lineage;
@@ -27,9 +29,9 @@ import io.vertx.core.Future;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -248,27 +250,40 @@ public final class Actions {
         () -> {
           Source<?> source = call.thaw(read.source());
           List<Frozen<Source.Split<?>>> splits = new ArrayList<>();
-          Set<Path> files = new LinkedHashSet<>();
+          Map<Path, Long> sizes = new LinkedHashMap<>();
           // A source of the user's may notice being read, as may a table that collects bad rows.
           boolean pure = Shape.isEngines(source.getClass());
           Class<?> record = null;
           boolean isTable = false;
           for (Source.Split<?> split : source.split(read.partitions())) {
             splits.add(call.freeze(split));
-            files.addAll(split.files());
+            noteSizes(split, sizes);
             if (split instanceof TableSplit<?> table) {
               isTable = true;
               pure = table.isPure();
               record = pure ? table.record() : null;
             }
           }
-          long bytes = files.isEmpty() ? Planner.UNKNOWN_BYTES : 0;
-          for (Path file : files) {
-            bytes += file.getFileSystem() == FileSystems.getDefault() ? file.toFile().length() : 0;
+          long bytes = sizes.isEmpty() ? Planner.UNKNOWN_BYTES : 0;
+          for (long size : sizes.values()) {
+            bytes += size;
           }
-          return new Planner.Splits(
-              splits, new ArrayList<>(files), new Step.Input(bytes, pure, record), isTable);
+          List<Path> files = new ArrayList<>(sizes.keySet());
+          return new Planner.Splits(splits, files, new Step.Input(bytes, pure, record), isTable);
         });
+  }
+
+  private static void noteSizes(Source.Split<?> split, Map<Path, Long> sizes) {
+    if (split instanceof FileSplit<?> listed) {
+      for (InputFile file : listed.inputs()) {
+        sizes.put(file.path(), file.size());
+      }
+    } else {
+      for (Path file : split.files()) {
+        boolean onDisk = file.getFileSystem() == FileSystems.getDefault();
+        sizes.put(file, onDisk ? file.toFile().length() : 0);
+      }
+    }
   }
 
   private Future<List<Object>> takeFrom(

@@ -73,7 +73,8 @@ class FileSourceTest {
     assertThatThrownBy(() -> lines(folder + "/*.none", 1))
         .hasMessageContainingAll("No input matches", "*.none");
     assertThatThrownBy(() -> lines(folder + "/a[", 1)).hasMessageContaining("a[ does not exist");
-    assertThatThrownBy(() -> lines("s3://bucket/a", 1)).hasMessageContaining("not a URL");
+    assertThatThrownBy(() -> lines("ftp://host/a", 1)).hasMessageContaining("not a URL");
+    assertThatThrownBy(() -> lines("s3://bucket/a", 1)).hasMessageContaining("filbert-s3");
     Files.createSymbolicLink(folder.resolve("loop"), folder);
     assertThatThrownBy(() -> lines(folder, 1))
         .hasMessageContaining("loop links to a folder that holds it");

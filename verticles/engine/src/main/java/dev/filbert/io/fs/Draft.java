@@ -1,7 +1,6 @@
 package dev.filbert.io.fs;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.Serializable;
 import java.util.Map;
 
@@ -10,8 +9,8 @@ public interface Draft extends Serializable {
   /** The empty file that marks a folder as a finished job's. */
   String SUCCESS = "_SUCCESS";
 
-  /** The file is stored for good once its stream is closed. */
-  OutputStream newFile(String name) throws IOException;
+  /** The file is stored for good once it is committed, and stays unseen until it is published. */
+  NewFile newFile(String name) throws IOException;
 
   void deleteFile(String name) throws IOException;
 

@@ -23,11 +23,15 @@ public final class Entry implements Serializable {
   /** Changes whenever the content does, as a time of modification or an ETag. */
   public final String version;
 
-  public Entry(String location, Type type, long size, String version) {
+  /** When it was last written, in milliseconds since 1970, or 0 if that is not known. */
+  public final long modified;
+
+  public Entry(String location, Type type, long size, String version, long modified) {
     this.location = location;
     this.type = type;
     this.size = size;
     this.version = version;
+    this.modified = modified;
   }
 
   public String name() {

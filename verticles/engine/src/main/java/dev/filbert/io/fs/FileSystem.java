@@ -19,6 +19,9 @@ public interface FileSystem extends Serializable {
   /** The location that links lead to, of something that exists. */
   String resolve(String location) throws IOException;
 
+  /** What stands for a location among the {@code inputs} of {@link #create}. */
+  Path asPath(String location);
+
   /** What is at a location, or null. */
   @Nullable Entry find(String location) throws IOException;
 
@@ -38,6 +41,20 @@ public interface FileSystem extends Serializable {
    * interrupt must not close the stream.
    */
   InputStream read(Entry file, long start, long end) throws IOException;
+
+  /** Begins a file that appears, or replaces another, at its commit. Missing folders are made. */
+  NewFile newFile(String location) throws IOException;
+
+  /**
+   * Creates a file in one step, unless there is one. Of several callers, one succeeds.
+   *
+   * @param content must differ from any other caller's, since a lost reply is settled by reading it
+   * @return whether this call's content is there. After an exception, that is not known
+   */
+  boolean createIfAbsent(String location, byte[] content) throws IOException;
+
+  /** Deletes those of these files that exist. */
+  void delete(List<String> locations) throws IOException;
 
   /**
    * Begins a folder of output at a user's path, and refuses now what would stop its commit.

@@ -1,17 +1,21 @@
 package dev.filbert.io.local;
 
+import dev.filbert.io.fs.NewFile;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** One attempt's output. It is on the disk once it is closed, and its errors name the folder. */
-final class AttemptFile extends OutputStream {
+/** One attempt's output. It is on the disk once committed, and its errors name the folder. */
+class AttemptFile extends NewFile {
   private final FileOutputStream out;
+  private final Path file;
   private final Path target;
-  private boolean closed;
+  private boolean broken;
+  private boolean committed;
 
   AttemptFile(Path file, Path target) throws IOException {
+    this.file = file;
     this.target = target;
     try {
       this.out = new FileOutputStream(file.toFile());
@@ -24,11 +28,6 @@ final class AttemptFile extends OutputStream {
   }
 
   @Override
-  public void write(int b) throws IOException {
-    write(new byte[] {(byte) b}, 0, 1);
-  }
-
-  @Override
   public void write(byte[] bytes, int offset, int length) throws IOException {
     try {
       out.write(bytes, offset, length);
@@ -38,18 +37,30 @@ final class AttemptFile extends OutputStream {
   }
 
   @Override
+  public void commit() throws IOException {
+    if (broken) {
+      throw new IOException("Cannot write to " + target + ": an earlier write has failed");
+    }
+    try (out) {
+      out.getFD().sync();
+    } catch (IOException e) {
+      throw failed(e);
+    }
+    committed = true;
+  }
+
+  @Override
   public void close() throws IOException {
-    if (!closed) {
-      closed = true;
-      try (out) {
-        out.getFD().sync();
-      } catch (IOException e) {
-        throw failed(e);
+    try (out) {
+      // A device, such as /dev/null, is not this class's to delete.
+      if (!committed && Files.isRegularFile(file)) {
+        Files.deleteIfExists(file);
       }
     }
   }
 
   private IOException failed(IOException cause) {
+    broken = true;
     return new IOException("Cannot write to " + target + ": " + cause.getMessage(), cause);
   }
 }

@@ -3,6 +3,7 @@ package dev.filbert.io.local;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -26,6 +27,15 @@ public final class Folders {
       return true;
     } catch (IOException e) {
       return false;
+    }
+  }
+
+  /** Makes a folder's names outlast a power cut. Windows and some network file systems cannot. */
+  static void sync(Path folder) {
+    try (FileChannel channel = FileChannel.open(folder)) {
+      channel.force(true);
+    } catch (IOException ignored) {
+      // The names are as safe as this system makes them.
     }
   }
 

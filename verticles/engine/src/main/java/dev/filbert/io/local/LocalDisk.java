@@ -4,11 +4,13 @@ import dev.filbert.io.fs.BulkStream;
 import dev.filbert.io.fs.Draft;
 import dev.filbert.io.fs.Entry;
 import dev.filbert.io.fs.FileSystem;
+import dev.filbert.io.fs.NewFile;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -44,6 +46,11 @@ public final class LocalDisk implements FileSystem {
   }
 
   @Override
+  public Path asPath(String location) {
+    return Path.of(location);
+  }
+
+  @Override
   public @Nullable Entry find(String location) throws IOException {
     try {
       return describe(pathOf(location));
@@ -64,7 +71,7 @@ public final class LocalDisk implements FileSystem {
         entries.add(describe(child));
       } catch (FileSystemException e) {
         // That matters only if the child is wanted, and then listFiles meets it again.
-        entries.add(new Entry(locationOf(child), Entry.Type.OTHER, 0, ""));
+        entries.add(new Entry(locationOf(child), Entry.Type.OTHER, 0, "", 0));
       }
     }
     return entries;
@@ -116,7 +123,8 @@ public final class LocalDisk implements FileSystem {
         location,
         own.isRegularFile() && !isGarbled(location) ? Entry.Type.FILE : type,
         own.size(),
-        Long.toString(own.lastModifiedTime().to(TimeUnit.NANOSECONDS)));
+        Long.toString(own.lastModifiedTime().to(TimeUnit.NANOSECONDS)),
+        own.lastModifiedTime().toMillis());
   }
 
   private static String locationOf(Path path) {
@@ -161,6 +169,31 @@ public final class LocalDisk implements FileSystem {
         in.close();
       }
     };
+  }
+
+  @Override
+  public NewFile newFile(String location) throws IOException {
+    return LoneFile.at(pathOf(location), true);
+  }
+
+  @Override
+  public boolean createIfAbsent(String location, byte[] content) throws IOException {
+    try (NewFile file = LoneFile.at(pathOf(location), false)) {
+      file.write(content);
+      try {
+        file.commit();
+        return true;
+      } catch (FileAlreadyExistsException e) {
+        return false;
+      }
+    }
+  }
+
+  @Override
+  public void delete(List<String> locations) throws IOException {
+    for (String location : locations) {
+      Files.deleteIfExists(pathOf(location));
+    }
   }
 
   @Override

@@ -4,8 +4,8 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import dev.filbert.io.fs.Draft;
+import dev.filbert.io.fs.NewFile;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -100,7 +100,7 @@ final class Staging implements Draft {
   }
 
   @Override
-  public OutputStream newFile(String name) throws IOException {
+  public NewFile newFile(String name) throws IOException {
     return new AttemptFile(Path.of(folder, "attempts", name), Path.of(target));
   }
 

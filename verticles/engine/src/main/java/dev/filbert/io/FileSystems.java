@@ -1,0 +1,35 @@
+package dev.filbert.io;
+
+import dev.filbert.io.fs.FileSystem;
+import dev.filbert.io.fs.Scheme;
+import dev.filbert.io.local.LocalDisk;
+import java.util.ServiceLoader;
+
+/** The one place that knows which file systems there are. */
+public final class FileSystems {
+  private FileSystems() {}
+
+  /** The file system of a path such as {@code s3://bucket/key}, or else the local disk. */
+  public static FileSystem of(String path) {
+    if (path.isEmpty()) {
+      throw new IllegalArgumentException("The path is empty");
+    }
+    int end = path.indexOf("://");
+    if (end < 0) {
+      return new LocalDisk();
+    }
+    String name = path.substring(0, end);
+    for (Scheme scheme : ServiceLoader.load(Scheme.class)) {
+      if (scheme.name().equals(name)) {
+        return scheme.fileSystem();
+      }
+    }
+    // The rest of a URL may hold a password.
+    throw new IllegalArgumentException(
+        name.equals("s3")
+            ? "A path that starts with s3:// needs dev.filbert:filbert-s3 on the class path"
+            : ("Cannot use a path that starts with %s://. Give one on a mounted file system or"
+                    + " one that starts with s3://, not a URL.")
+                .formatted(name));
+  }
+}
