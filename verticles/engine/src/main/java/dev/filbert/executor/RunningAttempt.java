@@ -11,16 +11,20 @@ import dev.filbert.id.ExecutorId;
 import dev.filbert.protocol.FromExecutor;
 import dev.filbert.protocol.Outcome;
 import dev.filbert.protocol.ToExecutor;
+import dev.filbert.sort.Groups;
+import dev.filbert.spi.Grouper;
 import dev.filbert.storage.BlockUnreadableException;
 import dev.filbert.storage.CachedPartition;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Iterator;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One launch, from its arrival to its end: what user code sees of it, and how it is killed. */
-final class RunningAttempt implements TaskContext {
+final class RunningAttempt implements TaskContext, Grouper {
   final ToExecutor.Launch launch;
   final ExecutorRun run;
   final Costs costs = new Costs();
@@ -168,6 +172,12 @@ final class RunningAttempt implements TaskContext {
   @Override
   public void addCompletionListener(AutoCloseable listener) {
     requireNonNull(workspace).closeAtEnd(listener);
+  }
+
+  @Override
+  public <T> void forEachGroup(
+      Iterator<T> records, Function<? super T, String> keyOf, Handler<T> handler) throws Exception {
+    Groups.forEach(records, keyOf, handler, requireNonNull(workspace));
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.filbert.io.fs.Draft;
 import dev.filbert.io.fs.FileSystem;
 import dev.filbert.io.fs.NewFile;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.Serializable;
 import java.nio.charset.CharacterCodingException;
@@ -28,6 +29,23 @@ public final class FileSink<T> implements Sink<T> {
   @FunctionalInterface
   public interface Format<T> extends Serializable {
     void write(Iterator<T> records, OutputStream out) throws Exception;
+  }
+
+  /** A format whose partitions can be written apart, as pieces, and then joined into one file. */
+  @FunctionalInterface
+  public interface Joinable<T> extends Format<T> {
+    /** Writes a piece that follows another. The first is written as a whole file. */
+    default void writeMore(Iterator<T> records, OutputStream out) throws Exception {
+      write(records, out);
+    }
+
+    default void join(List<InputFile> pieces, OutputStream out) throws IOException {
+      for (InputFile piece : pieces) {
+        try (InputStream in = piece.read(0, piece.size())) {
+          in.transferTo(out);
+        }
+      }
+    }
   }
 
   private final String path;

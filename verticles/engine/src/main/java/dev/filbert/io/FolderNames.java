@@ -11,10 +11,55 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Folders named {@code name=value}, as Hive, Spark and DuckDB spell them. */
-final class FolderNames {
+public final class FolderNames {
   private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
 
+  private static final String ESCAPED = "\"#%'*/:=?\\{[]^\u007F";
+
+  /** The longest name that common file systems take. */
+  private static final int MAX_BYTES = 255;
+
   private FolderNames() {}
+
+  /**
+   * The folder for a column's value.
+   *
+   * @throws IllegalArgumentException if a reader would not get that value back
+   */
+  public static String of(String column, @Nullable String value) {
+    // A leading dot hides a folder, and DuckDB takes NULL for a missing value.
+    String folder =
+        escape(column, column.startsWith("."))
+            + "="
+            + (value == null ? NULL : escape(value, value.equalsIgnoreCase("null")));
+    String problem = null;
+    if (column.isEmpty()) {
+      problem = "the column has no name";
+    } else if ("".equals(value) || NULL.equals(value)) {
+      problem = "other engines would read '" + value + "' as null. Use null, or other text";
+    } else if (!StandardCharsets.UTF_8.newEncoder().canEncode(folder)) {
+      problem = "a value holds half of a surrogate pair, which UTF-8 cannot store";
+    } else if (folder.getBytes(StandardCharsets.UTF_8).length > MAX_BYTES) {
+      problem = "the name " + folder.substring(0, 60) + "... is over " + MAX_BYTES + " bytes";
+    }
+    if (problem != null) {
+      throw new IllegalArgumentException("Cannot name a folder for '" + column + "': " + problem);
+    }
+    return folder;
+  }
+
+  private static String escape(String text, boolean alsoFirst) {
+    var escaped = new StringBuilder();
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (c < ' ' || ESCAPED.indexOf(c) >= 0 || (i == 0 && alsoFirst)) {
+        escaped.append('%').append(HexFormat.of().withUpperCase().toHexDigits((byte) c));
+      } else {
+        escaped.append(c);
+      }
+    }
+    return escaped.toString();
+  }
 
   static boolean holdsValue(String folder) {
     return folder.indexOf('=') > 0;

@@ -1,6 +1,7 @@
 package dev.filbert.sort;
 
 import dev.filbert.Pair;
+import dev.filbert.column.Columns;
 import dev.filbert.flow.ColumnFlow;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Workspace;
@@ -11,6 +12,7 @@ import dev.filbert.storage.Frame;
 import dev.filbert.storage.Frames;
 import dev.filbert.storage.ValueWriter;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 
 /** Sorts pairs by key, stably. What does not fit goes to disk in sorted runs, which are merged. */
@@ -35,8 +37,11 @@ public final class ExternalSort {
 
   /** The pairs of frames that a {@link ColumnWriter} wrote, in order. */
   public static Flow<Pair<Object, Object>> of(Frames input, SortOrder order, Workspace workspace) {
-    return ColumnFlow.ofRows(
-        new Unpacking(new ExternalSort(order, workspace).sort(input)), true, workspace);
+    return ColumnFlow.ofRows(unpacked(input, order, workspace), true, workspace);
+  }
+
+  static Iterator<Columns> unpacked(Frames input, SortOrder order, Workspace workspace) {
+    return new Unpacking(new ExternalSort(order, workspace).sort(input));
   }
 
   private Cursor sort(Frames input) {

@@ -5,6 +5,7 @@ import dev.filbert.formats.csv.CsvOptions;
 import dev.filbert.formats.csv.CsvOrigin;
 import dev.filbert.formats.row.Kind;
 import dev.filbert.formats.row.RecordShape;
+import dev.filbert.formats.row.RowColumns;
 import dev.filbert.io.FileSink;
 import java.util.Map;
 
@@ -39,10 +40,13 @@ public final class Csv {
    */
   public static <T> FileSink<T> sink(
       String path, Class<T> record, char separator, FormulaGuard guard) {
-    requireFlat(record);
+    RowColumns columns = RowColumns.of(record, true);
+    if (!columns.isLoose()) {
+      requireFlat(record);
+    }
     CsvOptions.requirePunctuation(separator);
     return FileSink.text(
-        path, CsvOrigin.extension(guard), new CsvFormat<>(record, separator, guard));
+        path, CsvOrigin.extension(guard), new CsvFormat<>(columns, separator, guard));
   }
 
   private static void requireFlat(Class<?> record) {

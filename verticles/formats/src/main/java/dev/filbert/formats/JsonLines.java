@@ -3,6 +3,7 @@ package dev.filbert.formats;
 import dev.filbert.formats.json.JsonLinesFormat;
 import dev.filbert.formats.json.JsonOptions;
 import dev.filbert.formats.row.RecordShape;
+import dev.filbert.formats.row.RowColumns;
 import dev.filbert.io.FileSink;
 
 /**
@@ -20,7 +21,6 @@ public final class JsonLines {
 
   /** Writes a folder of UTF-8 files. */
   public static <T> FileSink<T> sink(String path, Class<T> record) {
-    RecordShape.of(record);
-    return FileSink.text(path, ".jsonl", new JsonLinesFormat<>(record));
+    return FileSink.text(path, ".jsonl", new JsonLinesFormat<>(RowColumns.of(record, false)));
   }
 }

@@ -18,8 +18,10 @@ public final class Parquet {
 
   /** Writes a folder of Snappy-compressed files. */
   public static <T> FileSink<T> sink(String path, Class<T> record) {
-    ParquetLayout.of(record);
-    return FileSink.binary(
-        path, ".parquet", new ParquetFormat<>(record, ParquetFormat.ROW_GROUP_BYTES));
+    var format = new ParquetFormat<>(record, ParquetFormat.ROW_GROUP_BYTES);
+    if (!format.needsSurvey()) {
+      ParquetLayout.of(record);
+    }
+    return FileSink.binary(path, ".parquet", format);
   }
 }

@@ -7,9 +7,9 @@ import de.siegmar.fastcsv.writer.LineDelimiter;
 import de.siegmar.fastcsv.writer.QuoteStrategy;
 import dev.filbert.formats.FormulaGuard;
 import dev.filbert.formats.row.Numbers;
-import dev.filbert.formats.row.RecordShape;
+import dev.filbert.formats.row.RowColumns;
+import dev.filbert.formats.row.RowFormat;
 import dev.filbert.formats.row.Spelling;
-import dev.filbert.io.FileSink;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
@@ -20,14 +20,29 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes records as CSV that reads back unchanged. */
-public record CsvFormat<T>(Class<T> record, char separator, FormulaGuard guard)
-    implements FileSink.Format<T> {
+public record CsvFormat<T>(RowColumns columns, char separator, FormulaGuard guard)
+    implements RowFormat<T> {
   /** Stands for null in a row that would otherwise be blank, and so be skipped. */
   static final String NULL = "\\N";
 
   @Override
+  public CsvFormat<T> with(RowColumns columns) {
+    return new CsvFormat<>(columns, separator, guard);
+  }
+
+  @Override
   public void write(Iterator<T> records, OutputStream out) throws IOException {
-    List<RecordShape.Component> components = RecordShape.of(record).components;
+    write(records, out, true);
+  }
+
+  @Override
+  public void writeMore(Iterator<T> records, OutputStream out) throws IOException {
+    write(records, out, false);
+  }
+
+  private void write(Iterator<T> records, OutputStream out, boolean header) throws IOException {
+    List<String> names = columns.names();
+    var valuesOf = columns.cells(names);
     var quoting = new Quoting();
     try (CsvWriter csv =
         CsvWriter.builder()
@@ -35,13 +50,15 @@ public record CsvFormat<T>(Class<T> record, char separator, FormulaGuard guard)
             .lineDelimiter(LineDelimiter.LF)
             .quoteStrategy(quoting)
             .build(new OutputStreamWriter(out, StandardCharsets.UTF_8.newEncoder()))) {
-      csv.writeRecord(components.stream().map(c -> disarm(c.column())).toList());
+      if (header && !names.isEmpty()) {
+        csv.writeRecord(names.stream().map(this::disarm).toList());
+      }
       while (records.hasNext()) {
-        T row = requireNonNull(records.next(), "Cannot write null as a row");
-        @Nullable String[] cells = new String[components.size()];
+        @Nullable Object[] values = valuesOf.apply(records.next());
+        @Nullable String[] cells = new String[values.length];
         quoting.nullRow = true;
         for (int i = 0; i < cells.length; i++) {
-          cells[i] = cell(components.get(i).get(row));
+          cells[i] = cell(values[i]);
           quoting.nullRow &= cells[i] == null;
         }
         cells[0] = quoting.nullRow ? NULL : cells[0];

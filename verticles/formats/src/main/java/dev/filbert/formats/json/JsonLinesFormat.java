@@ -7,10 +7,12 @@ import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.filbert.formats.row.JsonText;
 import dev.filbert.formats.row.Kind;
+import dev.filbert.formats.row.LooseRows;
 import dev.filbert.formats.row.RecordShape;
+import dev.filbert.formats.row.RowColumns;
+import dev.filbert.formats.row.RowFormat;
 import dev.filbert.formats.row.Spelling;
 import dev.filbert.formats.row.ValueType;
-import dev.filbert.io.FileSink;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Iterator;
@@ -19,18 +21,39 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Writes each record as a JSON object on a line of its own. */
-public record JsonLinesFormat<T>(Class<T> record) implements FileSink.Format<T> {
+public record JsonLinesFormat<T>(RowColumns columns) implements RowFormat<T> {
   private static final JsonFactory JSON = new JsonFactoryBuilder().rootValueSeparator("").build();
 
   @Override
+  public JsonLinesFormat<T> with(RowColumns columns) {
+    return new JsonLinesFormat<>(columns);
+  }
+
+  @Override
   public void write(Iterator<T> records, OutputStream out) throws IOException {
-    ValueType type = ValueType.of(record);
+    List<RecordShape.Component> components = columns.isLoose() ? null : columns.components();
     try (JsonGenerator json = JSON.createGenerator(out)) {
       while (records.hasNext()) {
-        write(json, requireNonNull(records.next(), "Cannot write null as a row"), type);
+        T row = requireNonNull(records.next(), "Cannot write null as a row");
+        if (components == null) {
+          JsonText.write(json, LooseRows.json(row, columns.inFolders()));
+        } else {
+          writeRecord(json, row, components);
+        }
         json.writeRaw('\n');
       }
     }
+  }
+
+  private static void writeRecord(
+      JsonGenerator json, Object record, List<RecordShape.Component> components)
+      throws IOException {
+    json.writeStartObject();
+    for (RecordShape.Component component : components) {
+      json.writeFieldName(component.column());
+      write(json, component.get(record), component.type());
+    }
+    json.writeEndObject();
   }
 
   private static void write(JsonGenerator json, @Nullable Object value, ValueType type)
@@ -38,12 +61,7 @@ public record JsonLinesFormat<T>(Class<T> record) implements FileSink.Format<T> 
     if (value == null || value instanceof Boolean || type.kind().isJson()) {
       JsonText.write(json, value);
     } else if (type.kind() == Kind.RECORD) {
-      json.writeStartObject();
-      for (RecordShape.Component component : RecordShape.of(type.javaClass()).components) {
-        json.writeFieldName(component.column());
-        write(json, component.get(value), component.type());
-      }
-      json.writeEndObject();
+      writeRecord(json, value, RecordShape.of(type.javaClass()).components);
     } else if (value instanceof List<?> list) {
       json.writeStartArray();
       for (Object element : list) {

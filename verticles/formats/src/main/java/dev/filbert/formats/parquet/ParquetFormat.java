@@ -1,9 +1,12 @@
 package dev.filbert.formats.parquet;
 
 import dev.filbert.formats.row.BadValue;
-import dev.filbert.io.FileSink;
+import dev.filbert.formats.row.RowColumns;
+import dev.filbert.formats.row.RowFormat;
+import dev.filbert.io.InputFile;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -11,7 +14,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.List;
 import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
@@ -19,21 +24,31 @@ import org.apache.parquet.format.TypeDefinedOrder;
 import org.apache.parquet.format.Util;
 
 /** Writes records as a Parquet file, holding one row group in memory at a time. */
-public record ParquetFormat<T>(Class<T> record, long rowGroupBytes) implements FileSink.Format<T> {
+public record ParquetFormat<T>(RowColumns columns, long rowGroupBytes) implements RowFormat<T> {
   /** Small enough for every core of a modest executor to hold one. */
   public static final long ROW_GROUP_BYTES = 32 << 20;
 
   /** However well rows compress, a file can then be split and skipped through. */
   private static final int ROW_GROUP_ROWS = 1 << 20;
 
+  private static final byte[] MAGIC = ParquetFile.MAGIC.getBytes(StandardCharsets.US_ASCII);
+
+  public ParquetFormat(Class<T> record, long rowGroupBytes) {
+    this(RowColumns.of(record, true), rowGroupBytes);
+  }
+
+  @Override
+  public ParquetFormat<T> with(RowColumns columns) {
+    return new ParquetFormat<>(columns, rowGroupBytes);
+  }
+
   @Override
   public void write(Iterator<T> records, OutputStream out) throws IOException {
-    ParquetLayout layout = ParquetLayout.of(record);
-    byte[] magic = ParquetFile.MAGIC.getBytes(StandardCharsets.US_ASCII);
-    out.write(magic);
-    long position = magic.length;
-    var footer = new FileMetaData(1, layout.field().flatten().toList(), 0, new ArrayList<>());
+    out.write(MAGIC);
+    long position = MAGIC.length;
+    List<RowGroup> groups = new ArrayList<>();
     while (records.hasNext()) {
+      var layout = new ParquetLayout(columns);
       var group = new RowGroup(new ArrayList<>(), 0, fill(layout, records));
       for (ParquetChunk chunk : layout.chunks) {
         ColumnChunk written = chunk.writeTo(out, position);
@@ -41,10 +56,39 @@ public record ParquetFormat<T>(Class<T> record, long rowGroupBytes) implements F
         group.total_byte_size += written.meta_data.total_uncompressed_size;
         group.columns.add(written);
       }
-      footer.row_groups.add(group);
-      footer.num_rows += group.num_rows;
-      layout = ParquetLayout.of(record);
+      groups.add(group);
     }
+    finish(groups, out);
+  }
+
+  /** Each piece is a whole file. Its pages are copied as they are, under one footer. */
+  @Override
+  public void join(List<InputFile> pieces, OutputStream out) throws IOException {
+    out.write(MAGIC);
+    long shift = 0;
+    List<RowGroup> groups = new ArrayList<>();
+    for (InputFile piece : pieces) {
+      long length = 0;
+      for (RowGroup group : new ParquetFile(piece).footer.row_groups) {
+        for (ColumnChunk column : group.columns) {
+          ColumnMetaData chunk = column.meta_data;
+          chunk.data_page_offset += shift;
+          chunk.dictionary_page_offset += chunk.isSetDictionary_page_offset() ? shift : 0;
+          length += chunk.total_compressed_size;
+        }
+        groups.add(group);
+      }
+      try (InputStream pages = piece.read(MAGIC.length, MAGIC.length + length)) {
+        shift += pages.transferTo(out);
+      }
+    }
+    finish(groups, out);
+  }
+
+  private void finish(List<RowGroup> groups, OutputStream out) throws IOException {
+    var layout = new ParquetLayout(columns);
+    long rows = groups.stream().mapToLong(group -> group.num_rows).sum();
+    var footer = new FileMetaData(1, layout.field().flatten().toList(), rows, groups);
     footer.setCreated_by("filbert version 1");
     footer.setColumn_orders(
         Collections.nCopies(layout.chunks.size(), ColumnOrder.TYPE_ORDER(new TypeDefinedOrder())));
@@ -52,7 +96,7 @@ public record ParquetFormat<T>(Class<T> record, long rowGroupBytes) implements F
     Util.writeFileMetaData(footer, bytes);
     bytes.writeTo(out);
     out.write(ByteBuffer.allocate(4).order(ByteOrder.LITTLE_ENDIAN).putInt(bytes.size()).array());
-    out.write(magic);
+    out.write(MAGIC);
   }
 
   /** Encodes one row group, and gives its number of rows. */

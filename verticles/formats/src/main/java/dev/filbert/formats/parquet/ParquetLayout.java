@@ -8,7 +8,9 @@ import static org.apache.parquet.format.FieldRepetitionType.REQUIRED;
 import dev.filbert.formats.parquet.ParquetChunk.Place;
 import dev.filbert.formats.row.BadValue;
 import dev.filbert.formats.row.Kind;
+import dev.filbert.formats.row.LooseRows;
 import dev.filbert.formats.row.RecordShape;
+import dev.filbert.formats.row.RowColumns;
 import dev.filbert.formats.row.ValueType;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -62,11 +64,16 @@ public final class ParquetLayout {
 
   /** Fails for a record that Parquet cannot hold. */
   public static ParquetLayout of(Class<?> record) {
-    return new ParquetLayout(record);
+    return new ParquetLayout(RowColumns.of(record, true));
   }
 
-  private ParquetLayout(Class<?> record) {
-    root = fields(new SchemaElement(record.getSimpleName()), new Place(List.of(), 0, 0), record);
+  ParquetLayout(RowColumns columns) {
+    var element = new SchemaElement(columns.type().getSimpleName());
+    var top = new Place(List.of(), 0, 0);
+    root =
+        columns.isLoose()
+            ? cells(element, top, columns)
+            : fields(element, top, columns.type(), columns.components());
   }
 
   ParquetField field() {
@@ -77,19 +84,41 @@ public final class ParquetLayout {
     root.write(requireNonNull(row, "Cannot write null as a row"), 0);
   }
 
-  private Node fields(SchemaElement element, Place place, Class<?> record) {
+  private Node cells(SchemaElement element, Place place, RowColumns columns) {
+    List<String> names = columns.names();
+    List<ValueType> types = names.stream().map(columns::typeOf).toList();
+    List<Node> nodes =
+        names.stream().map(name -> value(name, place, columns.typeOf(name), -1)).toList();
+    var valuesOf = columns.cells(names);
+    return group(
+        element,
+        place,
+        nodes,
+        (row, repetition) -> {
+          @Nullable Object[] values = valuesOf.apply(row);
+          for (int i = 0; i < values.length; i++) {
+            try {
+              nodes.get(i).write(LooseRows.widened(values[i], types.get(i)), repetition);
+            } catch (BadValue e) {
+              throw e.in(names.get(i));
+            }
+          }
+        });
+  }
+
+  private Node fields(
+      SchemaElement element, Place place, Class<?> record, List<RecordShape.Component> components) {
     if (!enclosing.add(record)) {
       throw new IllegalArgumentException(
           "Parquet cannot hold "
               + record.getSimpleName()
               + ", which contains itself. Use JSON Lines.");
     }
-    List<RecordShape.Component> components = RecordShape.of(record).components;
     Member[] members = new Member[components.size()];
     for (int i = 0; i < members.length; i++) {
       RecordShape.Component part = components.get(i);
       Node node = value(part.column(), place, part.type(), part.scale());
-      members[i] = new Member(part, ACCESSORS.get(record).get(i), node);
+      members[i] = new Member(part, ACCESSORS.get(record).get(RecordShape.of(record).components.indexOf(part)), node);
     }
     enclosing.remove(record);
     return group(
@@ -107,7 +136,7 @@ public final class ParquetLayout {
     SchemaElement element = element(name, type.javaClass().isPrimitive() ? REQUIRED : OPTIONAL);
     Place place = below(parent, element);
     return switch (type.kind()) {
-      case RECORD -> fields(element, place, type.javaClass());
+      case RECORD -> fields(element, place, type.javaClass(), RecordShape.of(type.javaClass()).components);
       case LIST -> list(element, place, type.element(), scale);
       case MAP -> map(element, place, type.element(), scale);
       case ANY ->
