@@ -22,6 +22,11 @@ final class FilePack<T> implements FileSplit<T> {
     parts.add(part);
   }
 
+  /** Names files that were read to find the others. It comes after every {@link #add}. */
+  void foundThrough(List<InputFile> log) {
+    files.addAll(log);
+  }
+
   /** This pack or, if its parts are tables, one that is a table too. */
   Split<T> finished() {
     List<TableSplit<T>> tables = new ArrayList<>();
@@ -31,7 +36,7 @@ final class FilePack<T> implements FileSplit<T> {
       }
       tables.add(table);
     }
-    return new TablePack<>(files, tables);
+    return tables.isEmpty() ? this : new TablePack<>(files, tables);
   }
 
   @Override

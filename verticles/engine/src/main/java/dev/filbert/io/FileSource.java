@@ -43,9 +43,23 @@ public abstract class FileSource<T> implements Source<T> {
     return this;
   }
 
+  /** Whether these could be the files of a Delta table, which are right only through its log. */
+  protected boolean refusesTables() {
+    return false;
+  }
+
   @Override
   public final List<? extends Split<T>> split(int partitions) throws IOException {
-    List<InputFile> files = Listing.of(path);
+    return split(Listing.of(path, refusesTables()), List.of(), partitions);
+  }
+
+  /**
+   * Cuts and packs files that were not found by listing the path.
+   *
+   * @param log what was read to find them, which a sink sees among the job's inputs
+   */
+  public final List<? extends Split<T>> split(
+      List<InputFile> files, List<InputFile> log, int partitions) throws IOException {
     FileSource<T> source = among(files);
     long total = 0;
     for (InputFile file : files) {
@@ -69,11 +83,15 @@ public abstract class FileSource<T> implements Source<T> {
       }
       position += weight;
     }
+    if (packs.isEmpty()) {
+      packs.put(0L, new FilePack<>());
+    }
+    packs.values().iterator().next().foundThrough(log);
     List<Split<T>> all = new ArrayList<>();
     for (FilePack<T> pack : packs.values()) {
       all.add(pack.finished());
     }
-    return all.isEmpty() ? List.of(new FilePack<T>()) : all;
+    return all;
   }
 
   /** Cuts a file that lies between {@code from} and {@code until}, measured in packs, by pack. */

@@ -16,10 +16,22 @@ public final class InputFile implements Serializable {
 
   private final FileSystem system;
   private final Entry entry;
+  private final boolean isLogged;
+  private transient volatile @Nullable Entry found;
 
   public InputFile(FileSystem system, Entry entry) {
+    this(system, entry, false);
+  }
+
+  private InputFile(FileSystem system, Entry entry, boolean isLogged) {
     this.system = system;
     this.entry = entry;
+    this.isLogged = isLogged;
+  }
+
+  /** A file that a table's log names. It never changes, and is looked for only if it is read. */
+  public static InputFile logged(FileSystem system, String location, long size) {
+    return new InputFile(system, new Entry(location, Entry.Type.FILE, size, "", 0), true);
   }
 
   /**
@@ -54,11 +66,30 @@ public final class InputFile implements Serializable {
 
   /** The bytes from {@code start} up to {@code end}, if the file is still as it was listed. */
   public InputStream read(long start, long end) throws IOException {
-    return system.read(entry, start, end);
+    return system.read(stored(), start, end);
+  }
+
+  private Entry stored() throws IOException {
+    Entry stored = isLogged ? found : entry;
+    if (stored == null) {
+      stored = system.find(entry.location);
+      if (stored == null) {
+        throw new IOException(
+            "the table's log names it, but it is not there. Either a vacuum has removed it, or it"
+                + " is not on a file system that every executor shares.");
+      } else if (stored.size != entry.size) {
+        throw new IOException(
+            "it has %s bytes, but the table's log says %s".formatted(stored.size, entry.size));
+      }
+      found = stored;
+    }
+    return stored;
   }
 
   void requireUnchanged() throws IOException {
-    entry.requireSame(system.find(entry.location));
+    if (!isLogged) {
+      entry.requireSame(system.find(entry.location));
+    }
   }
 
   @Override

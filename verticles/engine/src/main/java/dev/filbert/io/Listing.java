@@ -24,15 +24,17 @@ final class Listing {
   private final String pattern;
   private final Map<String, InputFile> files = new TreeMap<>();
   private final Map<String, String> locationByTarget = new HashMap<>();
+  private final DeltaFolders tables;
   private boolean matched;
 
   private Listing(String path) throws IOException {
     this.system = FileSystems.of(path);
     this.pattern = system.locate(path);
+    this.tables = new DeltaFolders(system);
   }
 
   /** Each file once, sorted by location. An overwrite that passes by makes it start over. */
-  static List<InputFile> of(String path) throws IOException {
+  static List<InputFile> of(String path, boolean refusesTables) throws IOException {
     for (int tries = 1, races = 0; ; tries++) {
       var listing = new Listing(path);
       try {
@@ -52,6 +54,9 @@ final class Listing {
             "The input " + e.getFile() + " is a broken link, or has just gone", e);
       }
       if (listing.matched) {
+        if (refusesTables) {
+          listing.tables.refuse(listing.pattern);
+        }
         return new ArrayList<>(listing.files.values());
       } else if (tries == MAX_TRIES) {
         throw new FileNotFoundException(
@@ -112,10 +117,11 @@ final class Listing {
       return;
     }
     matched = true;
+    tables.matched(match);
     for (Entry file :
         match.type == Entry.Type.FILE
             ? List.of(match)
-            : system.listFiles(match.location, Listing::isData)) {
+            : system.listFiles(match.location, entry -> isData(tables.passed(entry)))) {
       String other = locationByTarget.put(system.resolve(file.location), file.location);
       if (other != null && !other.equals(file.location) && file.size > 0) {
         throw new IOException(

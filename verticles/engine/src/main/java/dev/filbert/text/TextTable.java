@@ -41,7 +41,8 @@ public final class TextTable {
     var table = new TextTable("");
     table.add(columns.stream().map(TextTable::cut).toArray(String[]::new));
     for (Map<String, String> row : rows) {
-      table.add(columns.stream().map(name -> cut(row.getOrDefault(name, ""))).toArray(String[]::new));
+      table.add(
+          columns.stream().map(name -> cut(row.getOrDefault(name, ""))).toArray(String[]::new));
     }
     return table.toString();
   }

@@ -255,7 +255,7 @@ class FileSinkTest {
             });
     try {
       while (!writing.isDone()) {
-        assertThat(Listing.of(folder.toString()).stream().map(InputFile::size).toList())
+        assertThat(Listing.of(folder.toString(), false).stream().map(InputFile::size).toList())
             .isIn(List.of(2L), List.of(3L, 3L, 3L));
       }
     } finally {

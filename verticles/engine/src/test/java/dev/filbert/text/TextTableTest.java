@@ -36,7 +36,11 @@ class TextTableTest {
   void anythingElseIsOneValue() {
     var values =
         Arrays.<Object>asList(
-            null, new int[][] {{1}, {2, 3}}, new byte[] {1, -1}, Path.of("a"), new BigDecimal("1e-9"));
+            null,
+            new int[][] {{1}, {2, 3}},
+            new byte[] {1, -1},
+            Path.of("a"),
+            new BigDecimal("1e-9"));
     assertThat(TextTable.of(values).lines())
         .containsExactly("value", "null", "[[1], [2, 3]]", "0x01ff", "a", "0.000000001");
     assertThat(TextTable.of(List.of())).isEqualTo("(no rows)\n");
@@ -46,7 +50,9 @@ class TextTableTest {
   void cellsAreCutAndCannotActOnATerminal() {
     List<Object> endless = new ArrayList<>();
     endless.add(endless);
-    assertThat(TextTable.of(List.of("a\n\u001b[2J", "😀".repeat(41), "😀".repeat(40), endless)).lines())
+    assertThat(
+            TextTable.of(List.of("a\n\u001b[2J", "😀".repeat(41), "😀".repeat(40), endless))
+                .lines())
         .containsExactly(
             "value",
             "a\\n\\u001b[2J",

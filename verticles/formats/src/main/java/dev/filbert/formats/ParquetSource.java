@@ -24,6 +24,11 @@ public final class ParquetSource<T> extends RowSource<T, ParquetSource<T>> {
   }
 
   @Override
+  protected boolean refusesTables() {
+    return true;
+  }
+
+  @Override
   protected boolean isSplittable(InputFile file) {
     return true;
   }

@@ -24,6 +24,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
@@ -49,7 +50,13 @@ final class ParquetBatches implements Batches {
   private long above;
 
   private long endOfGroup;
+  private int stored;
+
+  /** How many of the stored rows are not deleted, and which. */
   private int decoded;
+
+  private int[] live = ALL_ROWS;
+  private @Nullable LongPredicate deleted;
   private int handedOut;
 
   ParquetBatches(ParquetSplit<?> split, Scan scan) {
@@ -75,19 +82,25 @@ final class ParquetBatches implements Batches {
     // A file's own column wins over a folder, so only its footer can tell that a folder counts.
     if (!mayHold(Map.of())) {
       groups = Collections.emptyIterator();
-      if (split.slice.start() == 0) {
-        scan.skipped().accept(Scan.Piece.FILE);
-      }
+      split.skipped(scan);
     }
   }
 
   private List<ParquetColumn> bind() {
     ParquetField schema = ParquetField.unflatten(file.footer.schema.iterator(), 0);
-    var folders = new FolderValues(split.slice.file(), shape, split.options);
+    TableFile logged = split.logged;
+    FolderValues folders =
+        logged == null
+            ? new FolderValues(split.slice.file(), shape, split.options)
+            : logged.values(shape, split.options);
     ParquetCalendar calendar = ParquetCalendar.of(file.footer, split.options.zone);
     Spelling spelling = split.options.spelling(Numbers.Mark.POINT, null);
-    int[] indexes = shape.bind(schema.names(), folders::has);
-    if (IntStream.range(0, indexes.length).noneMatch(i -> indexes[i] >= 0 || folders.has(i))) {
+    int[] indexes =
+        logged == null
+            ? shape.bind(schema.names(), folders::has)
+            : logged.schema().locate(shape, schema.names());
+    if (logged == null
+        && IntStream.range(0, indexes.length).noneMatch(i -> indexes[i] >= 0 || folders.has(i))) {
       throw new BadValue("it has none of the columns of " + shape.name());
     }
     List<ParquetColumn> bound = new ArrayList<>();
@@ -95,13 +108,14 @@ final class ParquetBatches implements Batches {
       RecordShape.Component component = shape.components.get(i);
       ValueType type = component.type();
       ParquetField field = indexes[i] < 0 ? null : schema.children().get(indexes[i]);
-      if (field == null) {
+      if (field == null || (logged != null && folders.has(i))) {
         bound.add(new ParquetColumn.Absent(component, folders, i));
       } else if (field.isLeaf() && !field.isRepeated() && !type.kind().isNested()) {
         var values = new ParquetValues(field.element(), type, calendar, spelling);
         bound.add(new ParquetFlat(component, file, values));
       } else {
-        var binding = new ParquetBinding(field, type, calendar, spelling);
+        TableColumn declared = logged == null ? null : logged.schema().storedAs(field.name());
+        var binding = new ParquetBinding(field, declared, type, calendar, spelling);
         bound.add(new ParquetNested(component, file, binding));
       }
     }
@@ -120,7 +134,7 @@ final class ParquetBatches implements Batches {
   @Override
   public int next() throws IOException {
     while (handedOut < decoded || decode()) {
-      int count = constructs ? construct() : goodRows();
+      int count = decoded == 0 ? 0 : constructs ? construct() : goodRows();
       if (count > 0) {
         return count;
       }
@@ -129,8 +143,8 @@ final class ParquetBatches implements Batches {
   }
 
   private boolean decode() throws IOException {
-    above += decoded;
-    decoded = handedOut = 0;
+    above += stored;
+    stored = decoded = handedOut = 0;
     try {
       if (above == endOfGroup && !openNextGroup()) {
         return false;
@@ -143,11 +157,30 @@ final class ParquetBatches implements Batches {
         column.faults = null;
         column.read(count);
       }
-      decoded = count;
+      stored = count;
+      decoded = dropDeleted();
       return true;
     } catch (RuntimeException e) {
       throw unreadable(split.slice.file(), e);
     }
+  }
+
+  private int dropDeleted() throws IOException {
+    if (split.logged == null || split.logged.deletions() == null) {
+      return stored;
+    } else if (deleted == null) {
+      deleted = split.logged.deletions().load();
+      live = new int[MAX_ROWS];
+    }
+    int count = 0;
+    for (int row = 0; row < stored; row++) {
+      live[count] = row;
+      count += deleted.test(above + row) ? 0 : 1;
+    }
+    for (int i = 0; count < stored && i < used.size(); i++) {
+      used.get(i).keep(live, count);
+    }
+    return count;
   }
 
   /** Hands the columns over as they are. Here a bad row ends the job, so none comes after it. */
@@ -218,7 +251,7 @@ final class ParquetBatches implements Batches {
   }
 
   private void reject(BadValue fault) {
-    split.options.reject(fault.at(split.slice.file(), above + handedOut + 1, ""), "row");
+    split.options.reject(fault.at(split.slice.file(), above + live[handedOut] + 1, ""), "row");
     handedOut++;
   }
 

@@ -33,6 +33,13 @@ final class ParquetBinding extends RecordMaterializer<Object> {
   /** A field cut down to what is wanted, and the converter for its values. */
   private record Bound(ParquetField field, Converter converter) {}
 
+  /** What a field is read as, and what its table declares it to be, if it is in one. */
+  private record Target(ValueType type, @Nullable TableColumn declared) {
+    Target element() {
+      return new Target(type.element(), declared == null ? null : declared.content());
+    }
+  }
+
   private final ParquetCalendar calendar;
   private final Spelling spelling;
   private final Bound root;
@@ -42,13 +49,18 @@ final class ParquetBinding extends RecordMaterializer<Object> {
   /** Roughly how many bytes have been assembled. */
   long weight;
 
-  ParquetBinding(ParquetField field, ValueType type, ParquetCalendar calendar, Spelling spelling) {
+  ParquetBinding(
+      ParquetField field,
+      @Nullable TableColumn declared,
+      ValueType type,
+      ParquetCalendar calendar,
+      Spelling spelling) {
     this.calendar = calendar;
     this.spelling = spelling;
     root =
         group(
             new ParquetField(new SchemaElement("row"), List.of()),
-            List.of(member(field, type, field.name(), row, 0)),
+            List.of(member(field, new Target(type, declared), field.name(), row, 0)),
             () -> row[0] = field.isRepeated() ? new ArrayList<>() : null,
             () -> {});
   }
@@ -76,17 +88,18 @@ final class ParquetBinding extends RecordMaterializer<Object> {
   }
 
   /** Binds one occurrence of a field, whether or not the field repeats. */
-  private Bound value(ParquetField field, ValueType type, String path, Consumer<Object> out) {
+  private Bound value(ParquetField field, Target target, String path, Consumer<Object> out) {
+    ValueType type = target.type;
     Kind kind = type.kind();
     if (field.isLeaf() && !kind.isNested()) {
       return new Bound(
           field, new Leaf(new ParquetValues(field.element(), type, calendar, spelling), path, out));
     } else if (field.isList() && kind == Kind.LIST) {
-      return list(field, type.element(), path, out);
+      return list(field, target.element(), path, out);
     } else if (field.isMap() && kind == Kind.MAP) {
-      return map(field, type.element(), path, out);
+      return map(field, target.element(), path, out);
     } else if (!field.isLeaf() && !field.isList() && !field.isMap() && kind == Kind.RECORD) {
-      return record(field, RecordShape.of(type.javaClass()), path, out);
+      return record(field, target, path, out);
     }
     String found =
         field.isLeaf()
@@ -96,19 +109,25 @@ final class ParquetBinding extends RecordMaterializer<Object> {
   }
 
   private Bound member(
-      ParquetField field, ValueType type, String path, @Nullable Object[] values, int slot) {
+      ParquetField field, Target target, String path, @Nullable Object[] values, int slot) {
+    ValueType type = target.type;
     if (!field.isRepeated()) {
-      return value(field, type, path, value -> values[slot] = value);
+      return value(field, target, path, value -> values[slot] = value);
     } else if (type.kind() != Kind.LIST) {
       throw new BadValue("it holds lists, which do not fit the type " + type.name()).in(path);
     }
     // Protocol Buffers' way to write a list: a repeated field with no group around it.
     Consumer<Object> add = value -> asList(values[slot]).add(type.element().wrap(value));
-    return value(field, type.element(), path, add);
+    return value(field, target.element(), path, add);
   }
 
-  private Bound record(ParquetField field, RecordShape shape, String path, Consumer<Object> out) {
-    int[] indexes = shape.bind(field.names(), i -> false);
+  private Bound record(ParquetField field, Target target, String path, Consumer<Object> out) {
+    RecordShape shape = RecordShape.of(target.type.javaClass());
+    TableColumn declared = target.declared;
+    int[] indexes =
+        declared == null
+            ? shape.bind(field.names(), i -> false)
+            : declared.locate(shape, field.names());
     @Nullable Object[] values = new Object[indexes.length];
     List<Bound> children = new ArrayList<>();
     List<Integer> bareLists = new ArrayList<>();
@@ -116,7 +135,8 @@ final class ParquetBinding extends RecordMaterializer<Object> {
       if (indexes[i] >= 0) {
         ParquetField child = field.children().get(indexes[i]);
         ValueType type = shape.components.get(i).type();
-        children.add(member(child, type, path + "." + child.name(), values, i));
+        var inner = new Target(type, declared == null ? null : declared.storedAs(child.name()));
+        children.add(member(child, inner, path + "." + child.name(), values, i));
         if (child.isRepeated()) {
           bareLists.add(i);
         }
@@ -143,7 +163,8 @@ final class ParquetBinding extends RecordMaterializer<Object> {
         });
   }
 
-  private Bound list(ParquetField field, ValueType type, String path, Consumer<Object> out) {
+  private Bound list(ParquetField field, Target target, String path, Consumer<Object> out) {
+    ValueType type = target.type;
     List<@Nullable Object> elements = new ArrayList<>();
     ParquetField repeated = field.children().get(0);
     // Older writers leave out the middle level, so that the repeated field is itself the element.
@@ -154,27 +175,32 @@ final class ParquetBinding extends RecordMaterializer<Object> {
             || repeated.name().equals(field.name() + "_tuple");
     Bound entry;
     if (twoLevels) {
-      entry = value(repeated, type, path, value -> elements.add(type.wrap(value)));
+      entry = value(repeated, target, path, value -> elements.add(type.wrap(value)));
     } else {
       Consumer<Object> fill = value -> elements.set(elements.size() - 1, type.wrap(value));
-      Bound element = value(repeated.children().get(0), type, path, fill);
+      Bound element = value(repeated.children().get(0), target, path, fill);
       entry = group(repeated, List.of(element), () -> elements.add(type.wrap(null)), () -> {});
     }
     return group(
         field, List.of(entry), elements::clear, () -> out.accept(new ArrayList<>(elements)));
   }
 
-  private Bound map(ParquetField field, ValueType type, String path, Consumer<Object> out) {
+  private Bound map(ParquetField field, Target target, String path, Consumer<Object> out) {
+    ValueType type = target.type;
     Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
     @Nullable Object[] pair = new Object[2];
     ParquetField repeated = field.children().get(0);
     Bound key =
-        value(repeated.children().get(0), ValueType.of(String.class), path, k -> pair[0] = k);
+        value(
+            repeated.children().get(0),
+            new Target(ValueType.of(String.class), null),
+            path,
+            k -> pair[0] = k);
     // A map may have keys alone, and then each value is missing.
     List<Bound> parts =
         repeated.children().size() == 1
             ? List.of(key)
-            : List.of(key, value(repeated.children().get(1), type, path, v -> pair[1] = v));
+            : List.of(key, value(repeated.children().get(1), target, path, v -> pair[1] = v));
     Runnable put = () -> entries.put(pair[0], type.wrap(pair[1]));
     Bound entry = group(repeated, parts, () -> Arrays.fill(pair, null), put);
     return group(

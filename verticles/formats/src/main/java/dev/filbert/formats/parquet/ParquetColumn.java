@@ -69,6 +69,23 @@ abstract class ParquetColumn {
   /** Makes the values of these rows that {@link #read} left until they are wanted. */
   void fill(int[] rows, int count) {}
 
+  /** Drops all but these rising rows of what {@link #read} gave, before any is filled. */
+  @SuppressWarnings("ReferenceEquality")
+  final void keep(int[] rows, int count) {
+    // Other indexes are the bits, and point into a dictionary.
+    boolean hasOwnObjects = primitive == null && indexes == IN_ORDER;
+    for (int i = 0; i < count; i++) {
+      present[i] = present[rows[i]];
+      bits[i] = bits[rows[i]];
+      if (hasOwnObjects) {
+        objects[i] = objects[rows[i]];
+      }
+      if (faults != null) {
+        faults[i] = faults[rows[i]];
+      }
+    }
+  }
+
   final Layout layout() {
     if (primitive == null) {
       return Layout.CODED;

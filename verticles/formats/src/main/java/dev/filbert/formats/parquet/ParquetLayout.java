@@ -118,7 +118,11 @@ public final class ParquetLayout {
     for (int i = 0; i < members.length; i++) {
       RecordShape.Component part = components.get(i);
       Node node = value(part.column(), place, part.type(), part.scale());
-      members[i] = new Member(part, ACCESSORS.get(record).get(RecordShape.of(record).components.indexOf(part)), node);
+      members[i] =
+          new Member(
+              part,
+              ACCESSORS.get(record).get(RecordShape.of(record).components.indexOf(part)),
+              node);
     }
     enclosing.remove(record);
     return group(
@@ -136,7 +140,8 @@ public final class ParquetLayout {
     SchemaElement element = element(name, type.javaClass().isPrimitive() ? REQUIRED : OPTIONAL);
     Place place = below(parent, element);
     return switch (type.kind()) {
-      case RECORD -> fields(element, place, type.javaClass(), RecordShape.of(type.javaClass()).components);
+      case RECORD ->
+          fields(element, place, type.javaClass(), RecordShape.of(type.javaClass()).components);
       case LIST -> list(element, place, type.element(), scale);
       case MAP -> map(element, place, type.element(), scale);
       case ANY ->

@@ -25,9 +25,15 @@ public final class FolderValues {
   private final boolean[] known;
 
   public FolderValues(InputFile file, RecordShape shape, ReadOptions options) {
+    this(file.folderValues(), shape, options);
+  }
+
+  /** For values that a table's log gives in place of folders. */
+  public FolderValues(
+      Map<String, @Nullable String> folders, RecordShape shape, ReadOptions options) {
     this.shape = shape;
     this.options = options;
-    this.folders = file.folderValues();
+    this.folders = folders;
     this.names = List.copyOf(folders.keySet());
     this.indexes = shape.find(names);
     this.parsed = new Object[indexes.length];

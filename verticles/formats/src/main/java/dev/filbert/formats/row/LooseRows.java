@@ -69,7 +69,8 @@ public final class LooseRows {
       return json(maybe.orElse(null));
     } else if (value instanceof Collection || value instanceof JsonArray) {
       List<@Nullable Object> list = new ArrayList<>();
-      Iterable<?> elements = value instanceof JsonArray array ? array.getList() : (Iterable<?>) value;
+      Iterable<?> elements =
+          value instanceof JsonArray array ? array.getList() : (Iterable<?>) value;
       elements.forEach(element -> list.add(json(element)));
       return list;
     } else if (value == null
