@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Somewhere to write records, for {@link Dataset#write}. */
 @FunctionalInterface
@@ -25,6 +26,16 @@ public interface Sink<T> extends Serializable {
   interface Output<T, R> extends Serializable {
     /** Writes one partition, on a task's thread, in a copy of this object. */
     R write(Iterator<T> records) throws Exception;
+
+    /**
+     * For an output that must see all records before it can write any. What it returns is given the
+     * records again, and commits in its place; {@link #abort} is still called on this one.
+     *
+     * @return null if there is no further pass
+     */
+    default @Nullable Output<T, ?> nextPass(List<R> receipts) {
+      return null;
+    }
 
     /** Publishes the winning attempts, given in partition order, and discards any others. */
     void commit(List<R> receipts) throws Exception;

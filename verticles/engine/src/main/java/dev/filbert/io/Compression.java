@@ -40,6 +40,11 @@ public interface Compression {
 
   OutputStream compress(OutputStream out) throws IOException;
 
+  /** Whether compressed streams, one after another, are a valid file. */
+  default boolean joins() {
+    return false;
+  }
+
   /** The compression that a file's name asks for. */
   static Optional<Compression> of(Path file) throws IOException {
     String name = String.valueOf(file.getFileName()).toLowerCase(Locale.ROOT);

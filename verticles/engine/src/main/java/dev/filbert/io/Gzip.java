@@ -23,6 +23,11 @@ final class Gzip implements Compression {
   }
 
   @Override
+  public boolean joins() {
+    return true;
+  }
+
+  @Override
   public OutputStream compress(OutputStream out) throws IOException {
     return new GZIPOutputStream(out, BUFFER_BYTES);
   }

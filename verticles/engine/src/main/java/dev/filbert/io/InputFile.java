@@ -58,10 +58,20 @@ public final class InputFile implements Serializable {
     return FolderNames.valuesAbove(path());
   }
 
-  /** Whether the file is named as a sink names its parts, in a folder that a job has finished. */
+  /**
+   * Whether the file is named as a sink names its parts, in a folder that a job has finished or in
+   * its {@code name=value} folders.
+   */
   public boolean isSinkOutput() throws IOException {
-    String folder = entry.location.substring(0, entry.location.lastIndexOf('/') + 1);
-    return entry.name().matches("part-\\d+(\\..+)?") && system.find(folder + Draft.SUCCESS) != null;
+    String folder = entry.location;
+    for (boolean more = entry.name().matches("part-\\d+(\\..+)?"); more; ) {
+      folder = folder.substring(0, folder.lastIndexOf('/'));
+      if (system.find(folder + "/" + Draft.SUCCESS) != null) {
+        return true;
+      }
+      more = FolderNames.holdsValue(folder.substring(folder.lastIndexOf('/') + 1));
+    }
+    return false;
   }
 
   /** The bytes from {@code start} up to {@code end}, if the file is still as it was listed. */

@@ -29,7 +29,7 @@ public final class TextFiles {
 
   /** Writes each element's string as a line of UTF-8. */
   public static <T> FileSink<T> sink(String path) {
-    return FileSink.text(path, "", TextFiles::writeLines);
+    return FileSink.text(path, "", (FileSink.Joinable<T>) TextFiles::writeLines);
   }
 
   private static void writeLines(Iterator<?> records, OutputStream out) throws IOException {

@@ -32,6 +32,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -165,10 +166,28 @@ public final class Actions {
     return run.offLoop(call, () -> (Sink.Output<Object, Object>) call.thaw(sink).open(inputs))
         .compose(
             output ->
-                run.offLoop(call, () -> new Terminals.Write(call.freeze(output), toFiles))
-                    .compose(terminal -> gather(call, dataset, terminal))
-                    .compose(receipts -> run.chore(call, () -> output.commit(concat(receipts))))
+                pass(call, dataset, output, toFiles)
                     .recover(failure -> undo(call, output::abort, failure)));
+  }
+
+  @SuppressWarnings("unchecked")
+  private Future<Void> pass(
+      Call call, PlannedDataset dataset, Sink.Output<Object, Object> output, boolean toFiles) {
+    return run.offLoop(call, () -> new Terminals.Write(call.freeze(output), toFiles))
+        .compose(terminal -> gather(call, dataset, terminal))
+        .map(Actions::concat)
+        .compose(
+            receipts ->
+                run.offLoop(call, () -> Optional.ofNullable(output.nextPass(receipts)))
+                    .compose(
+                        next ->
+                            next.isEmpty()
+                                ? run.chore(call, () -> output.commit(receipts))
+                                : pass(
+                                    call,
+                                    dataset,
+                                    (Sink.Output<Object, Object>) next.get(),
+                                    toFiles)));
   }
 
   @SuppressWarnings("unchecked")

@@ -29,16 +29,16 @@ class FileSinkTest {
   @TempDir Path folder;
 
   @SuppressWarnings("unchecked")
-  private static Sink.Output<String, String> open(FileSink<String> sink, Path... inputs)
+  private static Sink.Output<String, Object> open(FileSink<String> sink, Path... inputs)
       throws Exception {
-    return (Sink.Output<String, String>) sink.open(List.of(inputs));
+    return (Sink.Output<String, Object>) sink.open(List.of(inputs));
   }
 
   private FileSink<String> sink(String name) {
     return TextFiles.sink(folder.resolve(name).toString());
   }
 
-  private static String attempt(Sink.Output<String, String> output, Iterator<String> records)
+  private static Object attempt(Sink.Output<String, Object> output, Iterator<String> records)
       throws Exception {
     String id = UUID.randomUUID().toString();
     CurrentTask.set(
@@ -54,13 +54,13 @@ class FileSinkTest {
     }
   }
 
-  private static String attempt(Sink.Output<String, String> output, String line) throws Exception {
+  private static Object attempt(Sink.Output<String, Object> output, String line) throws Exception {
     return attempt(output, List.of(line).iterator());
   }
 
   private static void save(FileSink<String> sink, String... partitions) throws Exception {
     var output = open(sink);
-    List<String> receipts = new ArrayList<>();
+    List<Object> receipts = new ArrayList<>();
     for (String partition : partitions) {
       receipts.add(attempt(output, partition));
     }
@@ -77,8 +77,8 @@ class FileSinkTest {
   void onlyWinnersAppearAndOnlyAtTheCommit() throws Exception {
     var output = open(sink("deep/out"));
     attempt(output, "loser");
-    String second = attempt(output, "b");
-    String first = attempt(output, "a");
+    Object second = attempt(output, "b");
+    Object first = attempt(output, "a");
     assertThat(folder.resolve("deep")).doesNotExist();
 
     output.commit(List.of(first, second));
@@ -92,7 +92,7 @@ class FileSinkTest {
   @Test
   void attemptsThatOutliveTheCommitLeaveNoTrace() throws Exception {
     var output = open(sink("out"));
-    String winner = attempt(output, "won");
+    Object winner = attempt(output, "won");
     Stream<String> straddling =
         Stream.of("zombie")
             .map(

@@ -24,7 +24,10 @@ public final class Csv {
     return new CsvSource<>(path, null, new CsvOptions());
   }
 
-  /** Writes a folder of comma-separated UTF-8 files, each with a header. */
+  /**
+   * Writes a folder of comma-separated UTF-8 files, each with a header. The class is a record's, or
+   * else {@code Map}, {@code JsonObject} or {@code Pair}, whose columns a first pass finds.
+   */
   public static <T> FileSink<T> sink(String path, Class<T> record) {
     return sink(path, record, ',');
   }

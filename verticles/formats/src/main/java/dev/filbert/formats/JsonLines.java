@@ -19,7 +19,10 @@ public final class JsonLines {
     return new JsonLinesSource<>(path, record, new JsonOptions());
   }
 
-  /** Writes a folder of UTF-8 files. */
+  /**
+   * Writes a folder of UTF-8 files. The class is a record's, or else {@code Map}, {@code
+   * JsonObject} or {@code Pair}.
+   */
   public static <T> FileSink<T> sink(String path, Class<T> record) {
     return FileSink.text(path, ".jsonl", new JsonLinesFormat<>(RowColumns.of(record, false)));
   }

@@ -14,7 +14,10 @@ public interface Draft extends Serializable {
 
   void deleteFile(String name) throws IOException;
 
-  /** Makes these files appear together, under new names (the keys), and drops all others. */
+  /**
+   * Makes these files appear together, under new names (the keys, which may hold slashes), and
+   * drops all others.
+   */
   void publish(Map<String, String> winners) throws IOException;
 
   void discard() throws IOException;

@@ -62,4 +62,7 @@ public interface FileSystem extends Serializable {
    * @param inputs what the job reads, and so must not overwrite
    */
   Draft create(String path, boolean overwrite, List<Path> inputs) throws IOException;
+
+  /** Like {@link #create}, where the path is to be one file. */
+  FileDraft createFile(String path, boolean overwrite, List<Path> inputs) throws IOException;
 }

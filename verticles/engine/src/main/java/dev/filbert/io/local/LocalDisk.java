@@ -3,6 +3,7 @@ package dev.filbert.io.local;
 import dev.filbert.io.fs.BulkStream;
 import dev.filbert.io.fs.Draft;
 import dev.filbert.io.fs.Entry;
+import dev.filbert.io.fs.FileDraft;
 import dev.filbert.io.fs.FileSystem;
 import dev.filbert.io.fs.NewFile;
 import java.io.File;
@@ -194,6 +195,12 @@ public final class LocalDisk implements FileSystem {
     for (String location : locations) {
       Files.deleteIfExists(pathOf(location));
     }
+  }
+
+  @Override
+  public FileDraft createFile(String path, boolean overwrite, List<Path> inputs)
+      throws IOException {
+    return Staging.create(Path.of(path).toAbsolutePath(), overwrite, inputs);
   }
 
   @Override

@@ -4,15 +4,20 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import dev.filbert.io.fs.Draft;
+import dev.filbert.io.fs.FileDraft;
 import dev.filbert.io.fs.NewFile;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,12 +25,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * lock       locked by the submitter, so a folder whose lock is free has been abandoned
- * attempts/  one file for each attempt
- * result/    the winners, gathered for the one rename that publishes them
+ * attempts/  the files of each attempt
+ * result/    the winners, gathered or joined for the one rename that publishes them
  * replaced/  what was at the target before, until the result has taken its place
  * </pre>
  */
-final class Staging implements Draft {
+final class Staging implements Draft, FileDraft {
   private static final long serialVersionUID = 1;
   static final String RESULT = "result";
   static final String REPLACED = "replaced";
@@ -101,33 +106,73 @@ final class Staging implements Draft {
 
   @Override
   public NewFile newFile(String name) throws IOException {
-    return new AttemptFile(Path.of(folder, "attempts", name), Path.of(target));
+    return new AttemptFile(Path.of(locationOf(name)), Path.of(target));
   }
 
   @Override
   public void deleteFile(String name) throws IOException {
-    Files.deleteIfExists(Path.of(folder, "attempts", name));
+    Files.deleteIfExists(Path.of(locationOf(name)));
+  }
+
+  @Override
+  public String locationOf(String name) {
+    return Path.of(folder, "attempts", name).toString();
+  }
+
+  @Override
+  public NewFile result() throws IOException {
+    Path result = Path.of(folder, RESULT);
+    return new AttemptFile(result, Path.of(target)) {
+      @Override
+      public void commit() throws IOException {
+        super.commit();
+        publish(result);
+      }
+    };
   }
 
   @Override
   public void publish(Map<String, String> winners) throws IOException {
     Path result = Files.createDirectory(Path.of(folder, RESULT));
-    Object identity = Folders.identityOf(result);
+    Set<String> made = new HashSet<>();
     for (var winner : winners.entrySet()) {
-      Files.move(
-          Path.of(folder, "attempts", winner.getValue()),
-          result.resolve(winner.getKey()),
-          ATOMIC_MOVE);
+      String name = winner.getKey();
+      for (int end = name.indexOf('/'); end >= 0; end = name.indexOf('/', end + 1)) {
+        if (made.add(name.substring(0, end))) {
+          makeFolder(result, name.substring(0, end));
+        }
+      }
+      Files.move(Path.of(locationOf(winner.getValue())), result.resolve(name), ATOMIC_MOVE);
+    }
+    for (String name : made) {
+      sync(result.resolve(name), syncs);
     }
     Files.createFile(result.resolve(SUCCESS));
     sync(result, syncs);
+    publish(result);
+  }
 
+  private void makeFolder(Path result, String name) throws IOException {
+    String cannot = "Cannot make the folder " + name + " in " + target;
+    try {
+      Files.createDirectory(result.resolve(name));
+    } catch (FileAlreadyExistsException e) {
+      throw new IOException(cannot + ": the file system takes another value's for the same", e);
+    } catch (InvalidPathException e) {
+      throw new IOException(
+          cannot + ": " + e.getReason() + ". Run with a locale such as LC_ALL=C.UTF-8.", e);
+    }
+  }
+
+  private void publish(Path result) throws IOException {
+    Object identity = Folders.identityOf(result);
     Path destination = Path.of(target);
     Files.createDirectories(destination.getParent());
-    if (Files.exists(destination, NOFOLLOW_LINKS)) {
-      if (!overwrite) {
-        throw alreadyExists(destination);
-      }
+    boolean exists = Files.exists(destination, NOFOLLOW_LINKS);
+    if (exists && !overwrite) {
+      throw alreadyExists(destination);
+    } else if (exists && (Files.isDirectory(result) || Files.isDirectory(destination))) {
+      // Only a file can replace a file in one rename.
       Path replaced = Files.createDirectory(Path.of(folder, REPLACED));
       // Should the power fail between the renames, both outputs must be found here.
       sync(Path.of(folder), syncs);

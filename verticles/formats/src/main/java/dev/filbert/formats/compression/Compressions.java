@@ -29,8 +29,15 @@ public final class Compressions {
 
   private Compressions() {}
 
+  private abstract static class Joined implements Compression {
+    @Override
+    public boolean joins() {
+      return true;
+    }
+  }
+
   /** Zstandard. */
-  public static final class Zstandard implements Compression {
+  public static final class Zstandard extends Joined {
     /** The window of {@code zstd --long=31}, the largest that there is. */
     private static final int MAX_WINDOW_BITS = 31;
 
@@ -51,7 +58,7 @@ public final class Compressions {
   }
 
   /** Bzip2. */
-  public static final class Bzip2 implements Compression {
+  public static final class Bzip2 extends Joined {
     @Override
     public String ending() {
       return ".bz2";
@@ -69,7 +76,7 @@ public final class Compressions {
   }
 
   /** XZ. */
-  public static final class Xz implements Compression {
+  public static final class Xz extends Joined {
     /** The dictionary lies in the heap, and that of {@code xz -9} takes 64 MiB. */
     private static final int MAX_MEMORY_KIB = 257 << 10;
 
@@ -103,7 +110,7 @@ public final class Compressions {
   }
 
   /** The frames of the {@code lz4} command. */
-  public static final class Lz4 implements Compression {
+  public static final class Lz4 extends Joined {
     @Override
     public String ending() {
       return ".lz4";

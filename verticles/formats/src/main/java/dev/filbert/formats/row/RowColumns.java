@@ -140,16 +140,18 @@ public record RowColumns(
   }
 
   RowColumns surveyed(Survey survey) {
-    var surveyed = new RowColumns(type, inFolders, flat, survey.columns());
-    if (!survey.hasRows) {
-      return surveyed;
+    Map<String, Kind> kinds = survey.columns();
+    if (!survey.hasRows && type == Pair.class) {
+      kinds.put("key", Kind.ANY);
+      kinds.put("value", Kind.ANY);
     }
     for (String name : inFolders) {
-      if (!survey.columns().containsKey(name)) {
-        throw unknown(name, survey.columns().keySet().stream());
+      if (survey.hasRows && !kinds.containsKey(name)) {
+        throw unknown(name, kinds.keySet().stream());
       }
     }
-    return surveyed.withColumnLeft();
+    var surveyed = new RowColumns(type, inFolders, flat, kinds);
+    return survey.hasRows ? surveyed.withColumnLeft() : surveyed;
   }
 
   private Map<String, Kind> surveyResult() {
