@@ -280,7 +280,8 @@ public final class Actions {
             if (split instanceof TableSplit<?> table) {
               isTable = true;
               pure = table.isPure();
-              record = pure ? table.record() : null;
+              // Rows that are maps have no columns to leave out.
+              record = pure && table.record().isRecord() ? table.record() : null;
             }
           }
           long bytes = sizes.isEmpty() ? Planner.UNKNOWN_BYTES : 0;
