@@ -53,8 +53,8 @@ final class RowFolders {
       throw unfit(name, value.getClass().getSimpleName());
     }
     String text = Spelling.format(value);
-    // Spark takes a folder for a time only if it has the space. Years with a sign need the T.
-    return value instanceof LocalDateTime && Character.isDigit(text.charAt(0)) ? text.replace('T', ' ') : text;
+    // Spark takes a folder for a time only if it has the space.
+    return value instanceof LocalDateTime ? text.replace('T', ' ') : text;
   }
 
   private static IllegalArgumentException unfit(String name, String type) {

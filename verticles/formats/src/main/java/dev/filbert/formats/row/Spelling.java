@@ -92,7 +92,9 @@ public record Spelling(
         case TIME -> Dates.parseTime(text);
         case OFFSET_TIME -> OffsetTime.parse(text);
         case YEAR -> Year.of(Integer.parseInt(text));
-        case YEAR_MONTH -> YearMonth.parse(text);
+        // Beyond the year 9999, parse needs a sign that toString leaves out.
+        case YEAR_MONTH ->
+            YearMonth.parse(text.indexOf('-') > 4 && text.charAt(0) != '+' ? "+" + text : text);
         case DURATION -> Duration.parse(text);
         case PERIOD -> Period.parse(text);
         case UUID -> UUID.fromString(text.length() == 36 ? text : "");
