@@ -1,6 +1,9 @@
 package dev.filbert.examples.formats;
 
 import dev.filbert.Accumulator;
+import dev.filbert.Dataset;
+import dev.filbert.Pair;
+import dev.filbert.PairDataset;
 import dev.filbert.Run;
 import dev.filbert.formats.BadRow;
 import dev.filbert.formats.Column;
@@ -29,6 +32,18 @@ final class Penguins {
         Csv.source(input, Penguin.class).dateOrder(DateOrder.DAY_FIRST).collectBadRows(bad);
     run.read(source).write(JsonLines.sink(output, Penguin.class).overwrite()).await();
     return bad.value();
+  }
+
+  static Future<Void> bySpecies(Dataset<Penguin> penguins, String output) {
+    return penguins.write(Parquet.sink(output, Penguin.class).partitionBy("species").overwrite());
+  }
+
+  static Future<Void> inOneFile(Dataset<Penguin> penguins, String folder) {
+    return penguins.write(Csv.sink(folder + "/penguins.csv.gz", Penguin.class).singleFile());
+  }
+
+  static Future<Void> report(PairDataset<String, Long> counts, String output) {
+    return counts.write(Csv.sink(output, Pair.class).singleFile());
   }
 
   private Penguins() {}
