@@ -38,6 +38,20 @@ public interface Dataset<T> {
   /** Transforms each partition as a whole, given its index. */
   <R> Dataset<R> mapPartitionsWithIndex(Combiner<Integer, Iterator<T>, Iterator<R>> function);
 
+  /** Transforms each partition as a whole, into pairs. */
+  <K, V> PairDataset<K, V> mapPartitionsToPair(Mapper<Iterator<T>, Iterator<Pair<K, V>>> function);
+
+  /** Transforms each partition together with the other's, which must have as many. */
+  <U, R> Dataset<R> zipPartitions(
+      Dataset<U> other, Combiner<Iterator<T>, Iterator<U>, Iterator<R>> function);
+
+  /**
+   * The lines that a process writes for each partition, when it reads a line for each element. The
+   * command is a program and its arguments, which no shell sees. An exit status other than 0 fails
+   * the task, and a task that ends first ends the process and its children.
+   */
+  Dataset<String> pipe(List<String> command);
+
   /** Each partition as one list. */
   Dataset<List<T>> glom();
 
@@ -87,8 +101,14 @@ public interface Dataset<T> {
   /** Pairs each element with its position. The first action counts the partitions beforehand. */
   PairDataset<T, Long> zipWithIndex();
 
+  /** Pairs element k of partition i of n with {@code k * n + i}. It needs no job of its own. */
+  PairDataset<T, Long> zipWithUniqueId();
+
   /** A sample in which each element appears {@code fraction} times on average. */
   Dataset<T> sample(boolean withReplacement, double fraction, long seed);
+
+  /** A dataset for each weight, with about that share of the elements. Each is in exactly one. */
+  List<Dataset<T>> randomSplit(long seed, double... weights);
 
   /** Sorts by a comparable key. Equal keys keep their order, and null is the least. */
   <K> Dataset<T> sortBy(Mapper<? super T, K> key, boolean ascending);
@@ -131,6 +151,20 @@ public interface Dataset<T> {
 
   /** The first {@code n} elements. Reads only what it needs. */
   Future<List<T>> take(int n);
+
+  /**
+   * A sample of {@code n} elements in random order, or of all if there are fewer and none may
+   * repeat. It counts the elements beforehand.
+   */
+  Future<List<T>> takeSample(boolean withReplacement, int n, long seed);
+
+  /** The first 20 elements as a text table. */
+  default Future<String> show() {
+    return show(20);
+  }
+
+  /** The first {@code n} elements as a text table. Reads only what it needs. */
+  Future<String> show(int n);
 
   /** The {@code n} greatest elements, greatest first. */
   Future<List<T>> top(int n);
@@ -175,6 +209,21 @@ public interface Dataset<T> {
 
   /** Adds each partition's elements to a copy of {@code zero}, then merges those in order. */
   <A> Future<A> aggregate(A zero, Combiner<A, ? super T, A> add, Combiner<A, A, A> merge);
+
+  /** One of the {@link Aggregates}, of all elements. */
+  <R> Future<R> aggregate(Aggregate<? super T, R> measure);
+
+  /**
+   * How many elements, which must be numbers, lie between each two rising edges. A bucket holds its
+   * lower edge, and the last one its upper edge too. Null and NaN are in none.
+   */
+  Future<long[]> histogram(double[] edges);
+
+  /**
+   * The edges and counts of even buckets from the least number to the greatest, which a job finds
+   * beforehand. Equal numbers get one bucket. It fails if there is none, or one is not finite.
+   */
+  Future<Pair<double[], long[]>> histogram(int buckets);
 
   /** How often each element occurs. */
   Future<Map<T, Long>> countByValue();

@@ -47,7 +47,22 @@ public interface PairDataset<K, V> extends Dataset<Pair<K, V>> {
   <A> PairDataset<K, A> aggregateByKey(
       A zero, Combiner<A, ? super V, A> add, Combiner<A, A, A> merge, int partitions);
 
-  /** Like {@link #aggregateByKey}, where {@code create} starts an aggregate from a value. */
+  /** One of the {@link Aggregates}, of each key's values. */
+  <R> PairDataset<K, R> aggregateByKey(Aggregate<? super V, R> measure);
+
+  /** {@link #aggregateByKey(Aggregate)} into this many partitions. */
+  <R> PairDataset<K, R> aggregateByKey(Aggregate<? super V, R> measure, int partitions);
+
+  /**
+   * Each key's {@code n} values with the greatest sort keys, greatest first. Of equal ones the
+   * earlier wins, and null is the least.
+   */
+  <S> PairDataset<K, List<V>> topByKey(int n, Mapper<? super V, S> sortKey);
+
+  /** {@link #topByKey(int, Mapper)} into this many partitions. */
+  <S> PairDataset<K, List<V>> topByKey(int n, Mapper<? super V, S> sortKey, int partitions);
+
+  /** Like {@code aggregateByKey}, where {@code create} starts an aggregate from a value. */
   <A> PairDataset<K, A> combineByKey(
       Mapper<? super V, A> create, Combiner<A, ? super V, A> add, Combiner<A, A, A> merge);
 
@@ -64,12 +79,29 @@ public interface PairDataset<K, V> extends Dataset<Pair<K, V>> {
   /** {@link #groupByKey()} into this many partitions. */
   PairDataset<K, Iterable<V>> groupByKey(int partitions);
 
+  /**
+   * Each key's values by rising sort key. Equal ones keep their order, and null is the least. A
+   * group larger than memory is sorted on disk, and read from there.
+   */
+  <S> PairDataset<K, Iterable<V>> groupByKeySorted(Mapper<? super V, S> sortKey);
+
+  /** {@link #groupByKeySorted(Mapper)} into this many partitions. */
+  <S> PairDataset<K, Iterable<V>> groupByKeySorted(Mapper<? super V, S> sortKey, int partitions);
+
   /** Each key of either dataset, with its values in both. */
   <W> PairDataset<K, Pair<Iterable<V>, Iterable<W>>> cogroup(PairDataset<K, W> other);
 
   /** {@link #cogroup(PairDataset)} into this many partitions. */
   <W> PairDataset<K, Pair<Iterable<V>, Iterable<W>>> cogroup(
       PairDataset<K, W> other, int partitions);
+
+  /** Each key of any of three datasets, with its values in each. */
+  <W, X> PairDataset<K, Triple<Iterable<V>, Iterable<W>, Iterable<X>>> cogroup(
+      PairDataset<K, W> second, PairDataset<K, X> third);
+
+  /** {@link #cogroup(PairDataset, PairDataset)} into this many partitions. */
+  <W, X> PairDataset<K, Triple<Iterable<V>, Iterable<W>, Iterable<X>>> cogroup(
+      PairDataset<K, W> second, PairDataset<K, X> third, int partitions);
 
   /** Every combination of values that share a key. */
   <W> PairDataset<K, Pair<V, W>> join(PairDataset<K, W> other);
@@ -132,6 +164,19 @@ public interface PairDataset<K, V> extends Dataset<Pair<K, V>> {
 
   /** Partitions into rising key ranges of about equal size, without sorting them. */
   PairDataset<K, V> partitionByRange(int partitions);
+
+  /** Partitions by the hash of the key, and sorts each partition stably by rising key. */
+  PairDataset<K, V> repartitionAndSortWithinPartitions(int partitions);
+
+  /** The same as a custom partitioner says. */
+  PairDataset<K, V> repartitionAndSortWithinPartitions(Partitioner<? super K> partitioner);
+
+  /** The same with an ordering of your own. */
+  PairDataset<K, V> repartitionAndSortWithinPartitions(
+      Partitioner<? super K> partitioner, Ordering<? super K> ordering);
+
+  /** Like {@link #sample}, with a fraction for each key. A key that has none fails the job. */
+  PairDataset<K, V> sampleByKey(boolean withReplacement, Map<K, Double> fractions, long seed);
 
   /** How many pairs each key has. */
   Future<Map<K, Long>> countByKey();

@@ -61,6 +61,14 @@ public interface Run {
   /** Each UTF-8 file as its path and its whole text, in about this many partitions. */
   PairDataset<String, String> wholeTextFiles(String path, int partitions);
 
+  /** Each file as its path and its bytes, which are not decompressed. */
+  default PairDataset<String, byte[]> binaryFiles(String path) {
+    return binaryFiles(path, defaultParallelism());
+  }
+
+  /** Each file as its path and its bytes, in about this many partitions. */
+  PairDataset<String, byte[]> binaryFiles(String path, int partitions);
+
   /** The records of a source. */
   default <T> Dataset<T> read(Source<T> source) {
     return read(source, defaultParallelism());
@@ -68,6 +76,9 @@ public interface Run {
 
   /** The records of a source, which is asked for this many partitions. */
   <T> Dataset<T> read(Source<T> source, int partitions);
+
+  /** The partitions of each dataset in turn. An empty list gives an empty dataset. */
+  <T> Dataset<T> union(List<? extends Dataset<T>> datasets);
 
   /** Sends a value, as it is now, once to each executor, whose tasks share it. */
   <T> Broadcast<T> broadcast(T value);

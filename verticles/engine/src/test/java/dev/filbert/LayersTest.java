@@ -28,7 +28,7 @@ class LayersTest {
           List.of("serial"),
           List.of("key"),
           List.of("column"),
-          List.of("io", "bytecode"),
+          List.of("io", "bytecode", "measure"),
           List.of("transport"),
           List.of("cluster", "storage"),
           List.of("flow"),

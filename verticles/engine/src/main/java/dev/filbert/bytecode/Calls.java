@@ -9,6 +9,7 @@ import dev.filbert.DoubleAccumulator;
 import dev.filbert.LongAccumulator;
 import dev.filbert.TaskContext;
 import dev.filbert.bytecode.Thing.Made;
+import dev.filbert.column.Composed;
 import dev.filbert.column.Part;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Modifier;
@@ -168,7 +169,8 @@ final class Calls {
       return library.call(spot, call, type, arguments);
     } else if (!code.canBeFollowed() || code.is(ACC_SYNCHRONIZED) || spot.depth == DEEPEST) {
       return unknown(spot, call.toString(), arguments);
-    } else if (spot.timesInside(code) < 2) {
+    } else if (spot.timesInside(code) < 2 || Composed.class.isAssignableFrom(type)) {
+      // Composed functions nest, but each calls only its own parts.
       return Tracer.trace(this, spot, code, arguments);
     }
     // No branch is ever ruled out, so with other plain values it can do nothing new.

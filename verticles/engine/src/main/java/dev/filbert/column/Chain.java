@@ -49,7 +49,7 @@ public final class Chain {
     AGGREGATES
   }
 
-  /** All that a loop's code depends on. */
+  /** All that a loop's code depends on. Each {@link Composed} function precedes its parts. */
   record Form(
       Layout input,
       List<Role> roles,
@@ -85,9 +85,18 @@ public final class Chain {
   public Chain(List<Step> steps, AtomicBoolean killed) {
     this.steps = steps;
     this.killed = killed;
-    functions = new Object[steps.size()];
-    for (int i = 0; i < functions.length; i++) {
-      functions[i] = steps.get(i).function;
+    List<Object> all = new ArrayList<>(steps.size());
+    for (Step step : steps) {
+      listWithParts(step.function, all);
+    }
+    functions = all.toArray();
+  }
+
+  private static void listWithParts(Object function, List<Object> into) {
+    into.add(function);
+    if (function instanceof Composed composed) {
+      listWithParts(composed.first(), into);
+      listWithParts(composed.second(), into);
     }
   }
 
@@ -180,7 +189,9 @@ public final class Chain {
       List<Class<?>> classes = new ArrayList<>();
       for (Step step : steps) {
         roles.add(step.role);
-        classes.add(step.function.getClass());
+      }
+      for (Object function : functions) {
+        classes.add(function.getClass());
       }
       var wanted = new Form(input.layout(), roles, classes, end, first.layout(), second.layout());
       List<Class<?>> named = new ArrayList<>(classes);
@@ -199,8 +210,8 @@ public final class Chain {
       int row = rows[i];
       Object element = input.get(row);
       boolean passes = true;
-      for (int s = 0; passes && s < functions.length; s++) {
-        Object function = functions[s];
+      for (int s = 0; passes && s < steps.size(); s++) {
+        Object function = steps.get(s).function;
         switch (steps.get(s).role) {
           case FILTER -> passes = ((Condition<Object>) function).test(element);
           case KEY_BY -> element = Pair.of(((Mapper<Object, ?>) function).apply(element), element);

@@ -50,8 +50,14 @@ final class LoopCode implements Opcodes {
   /** The row that is written next. */
   private final int target = zero(ICONST_0, int.class);
 
+  /** The variable of each function, and the first that no step has called yet. */
+  private final int[] functions;
+
+  private int nextFunction;
+
   private LoopCode(Form form) {
     this.form = form;
+    functions = new int[form.functions().size()];
   }
 
   static Chain.Loop loopOf(Form form) {
@@ -59,7 +65,6 @@ final class LoopCode implements Opcodes {
   }
 
   private Chain.Loop generate() {
-    int[] functions = new int[form.roles().size()];
     for (int i = 0; i < functions.length; i++) {
       // After this cast a call needs no check of its receiver, which would keep its arguments
       // alive.
@@ -86,8 +91,8 @@ final class LoopCode implements Opcodes {
     lookUp(rows, INDEX, row);
     code.visitIincInsn(INDEX, 1);
     Element element = new Row(form.input(), input);
-    for (int i = 0; i < functions.length; i++) {
-      element = step(form.roles().get(i), functions[i], element, first);
+    for (Chain.Role role : form.roles()) {
+      element = step(role, element, first);
     }
     switch (form.end()) {
       case NOWHERE -> {}
@@ -117,36 +122,60 @@ final class LoopCode implements Opcodes {
     return (Chain.Loop) owner.instantiate();
   }
 
-  private Element step(Chain.Role role, int function, Element element, Place aggregates) {
+  private Element step(Chain.Role role, Element element, Place aggregates) {
     switch (role) {
       case FILTER -> {
-        call(function, Condition.class, "test", element);
+        call(Condition.class, "test", element);
         code.visitJumpInsn(IFEQ, next);
       }
-      case ACCEPT -> call(function, Chain.Receiver.class, "accept", element);
+      case ACCEPT -> call(Chain.Receiver.class, "accept", element);
       case KEYS, VALUES -> {
+        nextFunction++;
         return sideOf(element, role == Chain.Role.KEYS);
       }
       case MAP, KEY_BY -> {
-        call(function, Mapper.class, "apply", element);
-        return role == Chain.Role.MAP ? result() : new Both(result(), element);
+        return role == Chain.Role.MAP ? map(element) : new Both(map(element), element);
       }
       case MAP_VALUES -> {
-        Element key = sideOf(element, true);
-        call(function, Mapper.class, "apply", sideOf(element, false));
-        return new Both(key, result());
+        return new Both(sideOf(element, true), map(sideOf(element, false)));
       }
       case FOLD -> {
         lookUp(targets, row, target);
-        call(function, Combiner.class, "apply", new Row(form.first(), aggregates), element);
-        return result();
+        return fold(new Row(form.first(), aggregates), element);
       }
     }
     return element;
   }
 
-  private void call(int function, Class<?> type, String method, Element... arguments) {
-    code.visitVarInsn(ALOAD, function);
+  private Element map(Element element) {
+    if (opens(Composed.InTurn.class)) {
+      return map(map(element));
+    } else if (opens(Composed.Forked.class)) {
+      return new Both(map(element), map(element));
+    }
+    call(Mapper.class, "apply", element);
+    return result();
+  }
+
+  private Element fold(Element total, Element more) {
+    if (opens(Composed.Sidewise.class)) {
+      return new Both(
+          fold(sideOf(total, true), sideOf(more, true)),
+          fold(sideOf(total, false), sideOf(more, false)));
+    }
+    call(Combiner.class, "apply", total, more);
+    return result();
+  }
+
+  /** Goes on to the next function's parts, if it is composed in this way. */
+  private boolean opens(Class<? extends Composed> way) {
+    boolean matches = form.functions().get(nextFunction) == way;
+    nextFunction += matches ? 1 : 0;
+    return matches;
+  }
+
+  private void call(Class<?> type, String method, Element... arguments) {
+    code.visitVarInsn(ALOAD, functions[nextFunction++]);
     Class<?>[] parameters = new Class<?>[arguments.length];
     Arrays.fill(parameters, Object.class);
     for (Element argument : arguments) {
@@ -189,6 +218,11 @@ final class LoopCode implements Opcodes {
   private void store(Layout layout, Element element, Place place, int added) {
     if (element instanceof Row it && layout.kind != Layout.Kind.OBJECT) {
       values.copy(it.layout, it.place, layout, place, added, misfit);
+      return;
+    } else if (element instanceof Both both && layout.type == Pair.class) {
+      Layout keys = layout.parts.get(0);
+      store(keys, both.key, place, added);
+      store(layout.parts.get(1), both.value, place.after(keys.bits, keys.objects), added);
       return;
     }
     push(element);

@@ -230,7 +230,7 @@ abstract class DatasetActions<T> implements Dataset<T> {
     return run.actions.effect(call, lineage.dataset(), work);
   }
 
-  private <R> Future<R> fold(
+  final <R> Future<R> fold(
       Call call, byte @Nullable [] zero, Combiner<?, ?, ?> add, Combiner<?, ?, ?> merge) {
     var terminal = new Terminals.Fold(zero, call.freeze(add));
     Frozen<Combiner<Object, Object, Object>> merging = call.freeze(merge);

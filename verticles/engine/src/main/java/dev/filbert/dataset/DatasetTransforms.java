@@ -13,11 +13,14 @@ import dev.filbert.function.Mapper;
 import dev.filbert.function.MultiMapper;
 import dev.filbert.lineage.Call;
 import dev.filbert.lineage.Lineage;
+import dev.filbert.plan.PipedProcess;
 import dev.filbert.plan.Routing;
+import dev.filbert.plan.Samples;
 import dev.filbert.plan.Sorting;
 import dev.filbert.plan.Transforms;
 import dev.filbert.table.JoinKind;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <D> what those that keep the element type return
  */
-abstract class DatasetTransforms<T, D extends Dataset<T>> extends DatasetActions<T> {
+abstract class DatasetTransforms<T, D extends Dataset<T>> extends DatasetSummaries<T> {
   private static final double MAX_SAMPLE_FRACTION = 1e6;
 
   DatasetTransforms(OpenRun run, Lineage lineage) {
@@ -65,25 +68,60 @@ abstract class DatasetTransforms<T, D extends Dataset<T>> extends DatasetActions
 
   @Override
   public <R> Dataset<R> mapPartitions(Mapper<Iterator<T>, Iterator<R>> function) {
+    return plain(LineageSteps.wholePartitions(call("mapPartitions"), lineage, function));
+  }
+
+  @Override
+  public <K, V> PairDataset<K, V> mapPartitionsToPair(
+      Mapper<Iterator<T>, Iterator<Pair<K, V>>> function) {
+    return keyed(LineageSteps.wholePartitions(call("mapPartitionsToPair"), lineage, function));
+  }
+
+  @Override
+  public <U, R> Dataset<R> zipPartitions(
+      Dataset<U> other, Combiner<Iterator<T>, Iterator<U>, Iterator<R>> function) {
+    Call call = call("zipPartitions");
     requireNonNull(function);
-    return wholePartitions(call("mapPartitions"), (index, records) -> function.apply(records));
+    return plain(
+        LineageSteps.<Pair<Iterator<T>, Iterator<U>>, R>wholePartitions(
+            call,
+            new Lineage.Zipped(call, lineage, run.own(other, call), new Transforms.ZipPartitions()),
+            one -> {
+              var both = one.next();
+              return function.apply(both.key(), both.value());
+            }));
+  }
+
+  @Override
+  public Dataset<String> pipe(List<String> command) {
+    Call call = call("pipe");
+    List<String> words = List.copyOf(command);
+    if (words.isEmpty()) {
+      throw call.invalid("needs a program to run");
+    }
+    return plain(
+        LineageSteps.wholePartitions(call, lineage, lines -> PipedProcess.lines(words, lines)));
   }
 
   @Override
   public <R> Dataset<R> mapPartitionsWithIndex(
       Combiner<Integer, Iterator<T>, Iterator<R>> function) {
-    return wholePartitions(call("mapPartitionsWithIndex"), function);
+    Call call = call("mapPartitionsWithIndex");
+    return plain(
+        LineageSteps.narrow(call, lineage, new Transforms.MapPartitions(call.freeze(function))));
   }
 
   @Override
   public Dataset<List<T>> glom() {
-    return wholePartitions(
-        call("glom"),
-        (index, records) -> {
-          List<T> all = new ArrayList<>();
-          records.forEachRemaining(all::add);
-          return List.of(all).iterator();
-        });
+    return plain(
+        LineageSteps.<T, List<T>>wholePartitions(
+            call("glom"),
+            lineage,
+            records -> {
+              List<T> all = new ArrayList<>();
+              records.forEachRemaining(all::add);
+              return List.of(all).iterator();
+            }));
   }
 
   @Override
@@ -166,7 +204,7 @@ abstract class DatasetTransforms<T, D extends Dataset<T>> extends DatasetActions
   @Override
   public <U> PairDataset<T, U> zip(Dataset<U> other) {
     Call call = call("zip");
-    return keyed(new Lineage.Zipped(call, lineage, run.own(other, call)));
+    return keyed(new Lineage.Zipped(call, lineage, run.own(other, call), new Transforms.Zip()));
   }
 
   @Override
@@ -175,15 +213,34 @@ abstract class DatasetTransforms<T, D extends Dataset<T>> extends DatasetActions
   }
 
   @Override
+  public PairDataset<T, Long> zipWithUniqueId() {
+    return keyed(
+        LineageSteps.narrow(call("zipWithUniqueId"), lineage, new Transforms.ZipWithUniqueId()));
+  }
+
+  @Override
   public D sample(boolean withReplacement, double fraction, long seed) {
     Call call = call("sample");
-    double max = withReplacement ? MAX_SAMPLE_FRACTION : 1;
-    if (!(fraction >= 0 && fraction <= max)) {
-      throw call.invalid("needs a fraction from 0 to " + (long) max + ", not " + fraction);
+    var sample = new Samples.Even(withReplacement, fraction(call, withReplacement, fraction), seed);
+    return like(LineageSteps.keepingKeys(call, lineage, sample));
+  }
+
+  @Override
+  public List<Dataset<T>> randomSplit(long seed, double... weights) {
+    Call call = call("randomSplit");
+    double[] starts = new double[weights.length + 1];
+    Arrays.setAll(starts, i -> i == 0 ? 0 : starts[i - 1] + weights[i - 1]);
+    double total = starts[weights.length];
+    if (!(total > 0 && Double.isFinite(total)) || Arrays.stream(weights).anyMatch(it -> it < 0)) {
+      throw call.invalid(
+          "needs weights of 0 or more, with a sum above 0, not " + Arrays.toString(weights));
     }
-    return like(
-        LineageSteps.keepingKeys(
-            call, lineage, new Transforms.Sample(withReplacement, fraction, seed)));
+    List<Dataset<T>> parts = new ArrayList<>();
+    for (int i = 0; i < weights.length; i++) {
+      var share = new Samples.Share(starts[i] / total, starts[i + 1] / total, seed);
+      parts.add(like(LineageSteps.keepingKeys(call, lineage, share)));
+    }
+    return parts;
   }
 
   @Override
@@ -248,6 +305,14 @@ abstract class DatasetTransforms<T, D extends Dataset<T>> extends DatasetActions
     return new KeyedDataset<>(run, next);
   }
 
+  static double fraction(Call call, boolean withReplacement, double fraction) {
+    double max = withReplacement ? MAX_SAMPLE_FRACTION : 1;
+    if (!(fraction >= 0 && fraction <= max)) {
+      throw call.invalid("needs a fraction from 0 to " + (long) max + ", not " + fraction);
+    }
+    return fraction;
+  }
+
   /** Changes the lineage where it lives, ahead of any action that is called after this. */
   private D checkpoint(Call call, @Nullable String folder) {
     Contexts.post(run.jobs.context(), () -> lineage.dataset().checkpoint(call, folder));
@@ -257,12 +322,6 @@ abstract class DatasetTransforms<T, D extends Dataset<T>> extends DatasetActions
   @SuppressWarnings("unchecked")
   private D self() {
     return (D) this;
-  }
-
-  private <R> Dataset<R> wholePartitions(
-      Call call, Combiner<Integer, Iterator<T>, Iterator<R>> function) {
-    return plain(
-        LineageSteps.narrow(call, lineage, new Transforms.MapPartitions(call.freeze(function))));
   }
 
   private <K> PairDataset<K, Iterable<T>> groupBy(Call call, Mapper<? super T, ?> key, int count) {

@@ -2,10 +2,12 @@ package dev.filbert.dataset;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.filbert.Aggregate;
 import dev.filbert.Dataset;
 import dev.filbert.Pair;
 import dev.filbert.PairDataset;
 import dev.filbert.Partitioner;
+import dev.filbert.Triple;
 import dev.filbert.flow.Mapped;
 import dev.filbert.function.Combiner;
 import dev.filbert.function.Mapper;
@@ -13,20 +15,29 @@ import dev.filbert.function.Ordering;
 import dev.filbert.key.KeyMap;
 import dev.filbert.lineage.Call;
 import dev.filbert.lineage.Lineage;
+import dev.filbert.measure.Measure;
+import dev.filbert.measure.Measures;
 import dev.filbert.plan.Aggregating;
 import dev.filbert.plan.Routing;
+import dev.filbert.plan.Samples;
 import dev.filbert.plan.Sorting;
+import dev.filbert.plan.Sorts;
 import dev.filbert.plan.Transforms;
+import dev.filbert.serial.Frozen;
 import dev.filbert.submitter.Actions;
 import dev.filbert.table.JoinKind;
 import io.vertx.core.Future;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A dataset of pairs. */
 final class KeyedDataset<K, V> extends DatasetTransforms<Pair<K, V>, PairDataset<K, V>>
     implements PairDataset<K, V> {
+  private static final String SORT_WITHIN = "repartitionAndSortWithinPartitions";
+
   KeyedDataset(OpenRun run, Lineage lineage) {
     super(run, lineage);
   }
@@ -101,6 +112,29 @@ final class KeyedDataset<K, V> extends DatasetTransforms<Pair<K, V>, PairDataset
   }
 
   @Override
+  public <R> PairDataset<K, R> aggregateByKey(Aggregate<? super V, R> measure) {
+    return keyed(MeasureSteps.byKey(call("aggregateByKey"), lineage, Measures.of(measure), 0));
+  }
+
+  @Override
+  public <R> PairDataset<K, R> aggregateByKey(Aggregate<? super V, R> measure, int partitions) {
+    Call call = call("aggregateByKey");
+    return keyed(
+        MeasureSteps.byKey(call, lineage, Measures.of(measure), call.partitions(partitions)));
+  }
+
+  @Override
+  public <S> PairDataset<K, List<V>> topByKey(int n, Mapper<? super V, S> sortKey) {
+    return topByKey(call("topByKey"), n, sortKey, 0);
+  }
+
+  @Override
+  public <S> PairDataset<K, List<V>> topByKey(int n, Mapper<? super V, S> sortKey, int partitions) {
+    Call call = call("topByKey");
+    return topByKey(call, n, sortKey, call.partitions(partitions));
+  }
+
+  @Override
   public <A> PairDataset<K, A> combineByKey(
       Mapper<? super V, A> create, Combiner<A, ? super V, A> add, Combiner<A, A, A> merge) {
     return fromFirst(call("combineByKey"), create, add, merge, 0);
@@ -118,28 +152,50 @@ final class KeyedDataset<K, V> extends DatasetTransforms<Pair<K, V>, PairDataset
 
   @Override
   public PairDataset<K, Iterable<V>> groupByKey() {
-    return keyed(new Lineage.Grouped(call("groupByKey"), List.of(lineage), 0));
+    return keyed(grouped(call("groupByKey"), 0));
   }
 
   @Override
   public PairDataset<K, Iterable<V>> groupByKey(int partitions) {
     Call call = call("groupByKey");
-    return keyed(new Lineage.Grouped(call, List.of(lineage), call.partitions(partitions)));
+    return keyed(grouped(call, call.partitions(partitions)));
+  }
+
+  @Override
+  public <S> PairDataset<K, Iterable<V>> groupByKeySorted(Mapper<? super V, S> sortKey) {
+    return sortedGroups(call("groupByKeySorted"), sortKey, 0);
+  }
+
+  @Override
+  public <S> PairDataset<K, Iterable<V>> groupByKeySorted(
+      Mapper<? super V, S> sortKey, int partitions) {
+    Call call = call("groupByKeySorted");
+    return sortedGroups(call, sortKey, call.partitions(partitions));
   }
 
   @Override
   public <W> PairDataset<K, Pair<Iterable<V>, Iterable<W>>> cogroup(PairDataset<K, W> other) {
-    Call call = call("cogroup");
-    return keyed(new Lineage.Grouped(call, List.of(lineage, run.own(other, call)), 0));
+    return keyed(grouped(call("cogroup"), 0, other));
   }
 
   @Override
   public <W> PairDataset<K, Pair<Iterable<V>, Iterable<W>>> cogroup(
       PairDataset<K, W> other, int partitions) {
     Call call = call("cogroup");
-    return keyed(
-        new Lineage.Grouped(
-            call, List.of(lineage, run.own(other, call)), call.partitions(partitions)));
+    return keyed(grouped(call, call.partitions(partitions), other));
+  }
+
+  @Override
+  public <W, X> PairDataset<K, Triple<Iterable<V>, Iterable<W>, Iterable<X>>> cogroup(
+      PairDataset<K, W> second, PairDataset<K, X> third) {
+    return keyed(grouped(call("cogroup"), 0, second, third));
+  }
+
+  @Override
+  public <W, X> PairDataset<K, Triple<Iterable<V>, Iterable<W>, Iterable<X>>> cogroup(
+      PairDataset<K, W> second, PairDataset<K, X> third, int partitions) {
+    Call call = call("cogroup");
+    return keyed(grouped(call, call.partitions(partitions), second, third));
   }
 
   @Override
@@ -229,18 +285,12 @@ final class KeyedDataset<K, V> extends DatasetTransforms<Pair<K, V>, PairDataset
 
   @Override
   public PairDataset<K, V> partitionBy(int partitions) {
-    Call call = call("partitionBy");
-    return keyed(
-        new Lineage.Partitioned(call, lineage, new Routing.ByHash(), call.partitions(partitions)));
+    return keyed(partitioned(call("partitionBy"), partitions));
   }
 
   @Override
   public PairDataset<K, V> partitionBy(Partitioner<? super K> partitioner) {
-    Call call = call("partitionBy");
-    int count = call.partitions(partitioner.partitions());
-    return keyed(
-        new Lineage.Partitioned(
-            call, lineage, new Routing.Custom(call.freeze(partitioner)), count));
+    return keyed(partitioned(call("partitionBy"), partitioner));
   }
 
   @Override
@@ -249,6 +299,35 @@ final class KeyedDataset<K, V> extends DatasetTransforms<Pair<K, V>, PairDataset
     return keyed(
         new Lineage.Ranged(
             call, lineage, new Sorting(null, true), call.partitions(partitions), false));
+  }
+
+  @Override
+  public PairDataset<K, V> repartitionAndSortWithinPartitions(int partitions) {
+    return sortedWithin(partitioned(call(SORT_WITHIN), partitions), null);
+  }
+
+  @Override
+  public PairDataset<K, V> repartitionAndSortWithinPartitions(Partitioner<? super K> partitioner) {
+    return sortedWithin(partitioned(call(SORT_WITHIN), partitioner), null);
+  }
+
+  @Override
+  public PairDataset<K, V> repartitionAndSortWithinPartitions(
+      Partitioner<? super K> partitioner, Ordering<? super K> ordering) {
+    Call call = call(SORT_WITHIN);
+    return sortedWithin(partitioned(call, partitioner), call.freeze(ordering));
+  }
+
+  @Override
+  public PairDataset<K, V> sampleByKey(
+      boolean withReplacement, Map<K, Double> fractions, long seed) {
+    Call call = call("sampleByKey");
+    List<Pair<K, Double>> checked = new ArrayList<>();
+    fractions.forEach(
+        (key, share) -> checked.add(Pair.of(key, fraction(call, withReplacement, share))));
+    return keyed(
+        LineageSteps.keepingKeys(
+            call, lineage, new Samples.ByKey(withReplacement, call.encodeOne(checked), seed)));
   }
 
   @Override
@@ -269,8 +348,41 @@ final class KeyedDataset<K, V> extends DatasetTransforms<Pair<K, V>, PairDataset
   }
 
   private <W> PairDataset<K, W> mapValues(Call call, Lineage pairs, Mapper<?, ?> function) {
+    return keyed(LineageSteps.mappedValues(call, pairs, function));
+  }
+
+  private Lineage partitioned(Call call, int count) {
+    return new Lineage.Partitioned(call, lineage, new Routing.ByHash(), call.partitions(count));
+  }
+
+  private Lineage partitioned(Call call, Partitioner<?> partitioner) {
+    int count = call.partitions(partitioner.partitions());
+    return new Lineage.Partitioned(
+        call, lineage, new Routing.Custom(call.freeze(partitioner)), count);
+  }
+
+  private PairDataset<K, V> sortedWithin(Lineage pairs, @Nullable Frozen<Ordering<Object>> order) {
     return keyed(
-        LineageSteps.keepingKeys(call, pairs, new Transforms.MapValues(call.freeze(function))));
+        LineageSteps.keepingKeys(pairs.call(), pairs, new Sorts.Pairs(new Sorting(order, true))));
+  }
+
+  private Lineage grouped(Call call, int count, Dataset<?>... others) {
+    List<Lineage> inputs = new ArrayList<>(List.of(lineage));
+    for (Dataset<?> other : others) {
+      inputs.add(run.own(other, call));
+    }
+    return new Lineage.Grouped(call, List.copyOf(inputs), count);
+  }
+
+  private PairDataset<K, Iterable<V>> sortedGroups(Call call, Mapper<?, ?> sortKey, int count) {
+    return keyed(
+        LineageSteps.keepingKeys(
+            call, grouped(call, count), new Sorts.Groups(call.freeze(sortKey))));
+  }
+
+  private PairDataset<K, List<V>> topByKey(Call call, int n, Mapper<?, ?> sortKey, int count) {
+    Measure top = Measures.top(call.count(n), requireNonNull(sortKey));
+    return keyed(MeasureSteps.byKey(call, lineage, top, count));
   }
 
   private <A> PairDataset<K, A> fromZero(

@@ -1,5 +1,7 @@
 package dev.filbert.dataset;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.filbert.Pair;
 import dev.filbert.column.Chain;
 import dev.filbert.function.Combiner;
@@ -11,6 +13,8 @@ import dev.filbert.plan.Operator;
 import dev.filbert.plan.Sorting;
 import dev.filbert.plan.Transforms;
 import dev.filbert.serial.Frozen;
+import java.util.Iterator;
+import java.util.List;
 
 /** The steps that several transformations are composed of. */
 final class LineageSteps {
@@ -28,6 +32,17 @@ final class LineageSteps {
 
   static Lineage mapped(Call call, Lineage input, Mapper<?, ?> function) {
     return mapped(call, input, function, Chain.Role.MAP);
+  }
+
+  static Lineage mappedValues(Call call, Lineage pairs, Mapper<?, ?> function) {
+    return keepingKeys(call, pairs, new Transforms.MapValues(call.freeze(function)));
+  }
+
+  static <T, R> Lineage wholePartitions(
+      Call call, Lineage input, Mapper<Iterator<T>, Iterator<R>> function) {
+    requireNonNull(function);
+    Combiner<Integer, Iterator<T>, Iterator<R>> anyIndex = (index, all) -> function.apply(all);
+    return narrow(call, input, new Transforms.MapPartitions(call.freeze(anyIndex)));
   }
 
   static Lineage keys(Call call, Lineage pairs) {
@@ -58,6 +73,17 @@ final class LineageSteps {
   static Lineage reduced(Call call, Lineage pairs, Combiner<?, ?, ?> function, int count) {
     Frozen<Combiner<Object, Object, Object>> frozen = call.freeze(function);
     return new Lineage.Aggregated(call, pairs, new Aggregating(null, null, frozen, frozen), count);
+  }
+
+  /** Balanced, so that a union of thousands is only a few steps deep. */
+  static Lineage union(Call call, List<Lineage> inputs) {
+    int half = inputs.size() / 2;
+    return half == 0
+        ? inputs.get(0)
+        : new Lineage.Union(
+            call,
+            union(call, inputs.subList(0, half)),
+            union(call, inputs.subList(half, inputs.size())));
   }
 
   static Lineage sorted(Call call, Lineage pairs, Sorting order, int count) {

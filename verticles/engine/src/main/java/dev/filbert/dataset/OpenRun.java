@@ -101,8 +101,25 @@ public final class OpenRun implements Run {
   }
 
   @Override
+  public PairDataset<String, byte[]> binaryFiles(String path, int partitions) {
+    return new KeyedDataset<>(this, reading("binaryFiles", TextFiles.bytes(path), partitions));
+  }
+
+  @Override
   public <T> Dataset<T> read(Source<T> source, int partitions) {
     return new PlainDataset<>(this, reading("read", source, partitions));
+  }
+
+  @Override
+  public <T> Dataset<T> union(List<? extends Dataset<T>> datasets) {
+    Call call = call("union");
+    List<Lineage> inputs = new ArrayList<>();
+    datasets.forEach(dataset -> inputs.add(own(dataset, call)));
+    return switch (inputs.size()) {
+      case 0 -> parallelize(List.of(), 1);
+      case 1 -> datasets.get(0);
+      default -> new PlainDataset<>(this, LineageSteps.union(call, inputs));
+    };
   }
 
   @Override

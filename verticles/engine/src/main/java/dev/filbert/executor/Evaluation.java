@@ -106,6 +106,11 @@ final class Evaluation {
     }
 
     @Override
+    public int partitions() {
+      return dataset.partitions();
+    }
+
+    @Override
     public Workspace workspace() {
       return workspace;
     }

@@ -3,6 +3,7 @@ package dev.filbert.executor;
 import dev.filbert.id.Epoch;
 import dev.filbert.id.RunId;
 import dev.filbert.id.StageId;
+import dev.filbert.plan.BroadcastHandle;
 import dev.filbert.plan.BroadcastValue;
 import dev.filbert.plan.Operator;
 import dev.filbert.plan.StageCode;
@@ -115,7 +116,10 @@ final class ExecutorRun {
 
   /** A broadcast's value, fetched once and shared by all attempts. */
   Object broadcast(int dataset, Codec codec) throws Exception {
-    Entry<DatasetPlan> entry = entry(datasets, dataset);
+    Entry<DatasetPlan> entry = datasets.get(dataset);
+    if (entry == null) {
+      throw BroadcastHandle.destroyed();
+    }
     Object holder =
         entry.decoded.get(
             () -> {

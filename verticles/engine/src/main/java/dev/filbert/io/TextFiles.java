@@ -24,7 +24,12 @@ public final class TextFiles {
 
   /** Each UTF-8 file as its absolute path and its whole text. */
   public static Source<Pair<String, String>> whole(String path) {
-    return new WholeTextSource(path);
+    return new WholeFileSource<>(path, WholeFileSource::text);
+  }
+
+  /** Each file as its absolute path and its bytes, as they are stored. */
+  public static Source<Pair<String, byte[]>> bytes(String path) {
+    return new WholeFileSource<>(path, WholeFileSource::bytes);
   }
 
   /** Writes each element's string as a line of UTF-8. */

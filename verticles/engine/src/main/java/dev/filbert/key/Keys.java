@@ -149,6 +149,22 @@ public final class Keys {
     };
   }
 
+  /** Whether its hash, with any seed, is of all that tells it from others and of nothing else. */
+  public static boolean hashesWhole(@Nullable Object key) {
+    if (key == null || key instanceof String || key instanceof Long) {
+      return true;
+    } else if (key instanceof Object[] array) {
+      return Arrays.stream(array).allMatch(Keys::hashesWhole);
+    }
+    KeyClass keyClass = CLASSES.get(key.getClass());
+    return switch (keyClass.kind) {
+      case CUSTOM -> false;
+      case OPTIONAL, LIST, SET, MAP, ENTRY, RECORD ->
+          !keyClass.comparesItself && partsOf(key).stream().allMatch(Keys::hashesWhole);
+      default -> true;
+    };
+  }
+
   /** Whether an equal key is known to have another {@code hashCode}, here or in another JVM. */
   static boolean hasFickleHashCode(@Nullable Object key) {
     if (key == null) {

@@ -78,7 +78,8 @@ public sealed interface Lineage {
 
   record Union(Call call, Lineage left, Lineage right) implements Binary {}
 
-  record Zipped(Call call, Lineage left, Lineage right) implements Binary {}
+  /** An operator on the partitions of both that have the same number. */
+  record Zipped(Call call, Lineage left, Lineage right, Operator operator) implements Binary {}
 
   record Cartesian(Call call, Lineage left, Lineage right) implements Binary {}
 

@@ -1,6 +1,7 @@
 package dev.filbert.optimizer;
 
 import dev.filbert.lineage.Lineage;
+import dev.filbert.plan.Samples;
 import dev.filbert.plan.Transforms;
 import dev.filbert.table.JoinKind;
 
@@ -22,8 +23,10 @@ record Estimate(double bytes, double share) {
     Estimate last = step.inputs.get(step.inputs.size() - 1).estimate;
     if (step.operator() instanceof Transforms.Filter) {
       return first.times(USUAL_SHARE);
-    } else if (step.operator() instanceof Transforms.Sample sample) {
+    } else if (step.operator() instanceof Samples.Even sample) {
       return first.times(sample.fraction());
+    } else if (step.operator() instanceof Samples.Share share) {
+      return first.times(share.until() - share.from());
     } else if (step.lineage instanceof Lineage.Aggregated) {
       return new Estimate(first.bytes * USUAL_SHARE, first.share);
     } else if (step.operator() instanceof Transforms.FlatMap

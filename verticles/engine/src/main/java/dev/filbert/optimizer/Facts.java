@@ -5,6 +5,7 @@ import dev.filbert.column.Use;
 import dev.filbert.lineage.Call;
 import dev.filbert.lineage.Lineage;
 import dev.filbert.plan.Routing;
+import dev.filbert.plan.Sorts;
 import dev.filbert.plan.Transforms;
 import dev.filbert.serial.Frozen;
 import java.util.ArrayList;
@@ -34,6 +35,10 @@ public record Facts(List<Behaviour> functions, boolean isPure, @Nullable String 
       return of(call, it.condition());
     } else if (work instanceof Transforms.MapMulti it) {
       return of(call, it.function());
+    } else if (work instanceof Sorts.Groups it) {
+      return of(call, it.key());
+    } else if (work instanceof Sorts.Pairs it) {
+      return of(call, it.order().custom());
     } else if (work instanceof Transforms.FlatMap it) {
       return new Facts(
           of(call, it.function()).functions, false, "what it returns may run any code");

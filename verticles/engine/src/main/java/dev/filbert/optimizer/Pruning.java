@@ -2,14 +2,22 @@ package dev.filbert.optimizer;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.filbert.Triple;
 import dev.filbert.column.Part;
 import dev.filbert.column.Use;
 import dev.filbert.lineage.Lineage;
 import dev.filbert.plan.Operator;
+import dev.filbert.plan.Samples;
+import dev.filbert.plan.Sorts;
 import dev.filbert.plan.Transforms;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** A step needs of its input only what it looks at itself, and what is looked at after it. */
 public final class Pruning {
+  private static final List<Part> THIRDS =
+      Stream.of("first", "second", "third").map(name -> Part.of(Triple.class, name)).toList();
+
   private Pruning() {}
 
   /** What is used of an input's elements, if {@code use} is of the step's. */
@@ -29,8 +37,11 @@ public final class Pruning {
     } else if (lineage instanceof Lineage.Joined) {
       return keyed(part(valueOf(use), side));
     } else if (lineage instanceof Lineage.Grouped) {
-      return keyed(
-          part(step.inputs.size() == 1 ? valueOf(use) : part(valueOf(use), side), Part.ELEMENT));
+      Use groups = valueOf(use);
+      if (step.inputs.size() > 1) {
+        groups = part(groups, step.inputs.size() == 2 ? side : THIRDS.get(input));
+      }
+      return keyed(part(groups, Part.ELEMENT));
     } else if (lineage instanceof Lineage.Aggregated it) {
       Use added = step.facts.useOf(0, 1, Use.WHOLE);
       if (it.functions().create() != null) {
@@ -71,8 +82,14 @@ public final class Pruning {
       return use.and(facts.useOf(0, 0, Use.WHOLE));
     } else if (operator instanceof Transforms.Deal) {
       return valueOf(use);
+    } else if (operator instanceof Transforms.ZipWithUniqueId) {
+      return part(use, Part.KEY);
+    } else if (operator instanceof Sorts.Groups) {
+      return use.and(Use.at(List.of(Part.VALUE, Part.ELEMENT), facts.useOf(0, 0, Use.WHOLE)));
+    } else if (operator instanceof Sorts.Pairs || operator instanceof Samples.ByKey) {
+      return keyed(valueOf(use));
     }
-    return operator instanceof Transforms.Sample ? use : Use.WHOLE;
+    return operator instanceof Samples.Drawing ? use : Use.WHOLE;
   }
 
   private static Use part(Use use, Part part) {

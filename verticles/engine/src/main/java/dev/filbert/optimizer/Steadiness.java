@@ -2,6 +2,7 @@ package dev.filbert.optimizer;
 
 import dev.filbert.column.Use;
 import dev.filbert.lineage.Lineage;
+import dev.filbert.plan.Samples;
 import dev.filbert.plan.Transforms;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +48,8 @@ public record Steadiness(
     } else if (countsPositions
         || lineage instanceof Lineage.Indexed
         || lineage instanceof Lineage.Zipped
-        || step.operator() instanceof Transforms.Sample) {
+        || step.operator() instanceof Transforms.ZipWithUniqueId
+        || step.operator() instanceof Samples.Drawing) {
       return AS_WRITTEN;
     } else if (!step.facts.isPure()) {
       // It may count its calls, or ask for its partition.

@@ -9,6 +9,11 @@ import org.jspecify.annotations.Nullable;
 public final class BroadcastHandle<T> extends Handle implements Broadcast<T> {
   private static final long serialVersionUID = 1L;
 
+  /** The source of the handle that the program got. */
+  public interface Origin extends Supplier<Object> {
+    void destroy();
+  }
+
   private transient @Nullable Supplier<Object> source;
 
   /** Holds the value once it is known, since the value may be null. */
@@ -39,5 +44,20 @@ public final class BroadcastHandle<T> extends Handle implements Broadcast<T> {
       loaded = known;
     }
     return (T) known[0];
+  }
+
+  @Override
+  public void destroy() {
+    if (!(source instanceof Origin origin)) {
+      throw new IllegalStateException("Only the program can destroy a broadcast, not a task.");
+    }
+    origin.destroy();
+    loaded = null;
+  }
+
+  public static PermanentFailure destroyed() {
+    return new PermanentFailure(
+        "A broadcast is used after its destroy(). Keep it for as long as any dataset whose"
+            + " functions capture it may be computed.");
   }
 }

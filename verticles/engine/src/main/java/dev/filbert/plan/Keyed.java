@@ -1,6 +1,7 @@
 package dev.filbert.plan;
 
 import dev.filbert.Pair;
+import dev.filbert.Triple;
 import dev.filbert.flow.Flow;
 import dev.filbert.sort.ExternalSort;
 import dev.filbert.table.Aggregation;
@@ -9,6 +10,7 @@ import dev.filbert.table.Grouping;
 import dev.filbert.table.HashJoin;
 import dev.filbert.table.JoinKind;
 import dev.filbert.table.PairInput;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The operators that need all of a key's pairs in one partition. */
@@ -35,31 +37,27 @@ public final class Keyed {
     }
   }
 
-  /** Each key with its values or, for two inputs, with a pair of their values. */
+  /** Each key with its values or, for several inputs, with a pair or triple of their values. */
   public record Group(List<KeyedInput> inputs) implements Operator {
     @Override
     public Flow<?> open(Site site) throws Exception {
-      PairInput first = inputs.get(0).open(site);
-      PairInput second = inputs.size() == 1 ? null : inputs.get(1).open(site);
-      var grouping =
-          new Grouping(
-                  site.workspace(),
-                  inputs.size(),
-                  second == null ? first.bytes() : first.bytesWith(second))
-              .add(0, first);
-      if (second != null) {
-        grouping.add(1, second);
+      List<PairInput> opened = new ArrayList<>(inputs.size());
+      for (KeyedInput input : inputs) {
+        opened.add(input.open(site));
       }
-      return grouping
-          .groups()
-          .map(
-              group -> {
-                List<List<Object>> values = group.values();
-                return new Pair<>(
-                    group.key(),
-                    values.size() == 1 ? values.get(0) : new Pair<>(values.get(0), values.get(1)));
-              })
-          .settled();
+      var grouping = new Grouping(site.workspace(), opened.size(), PairInput.bytesOf(opened));
+      for (int i = 0; i < opened.size(); i++) {
+        grouping.add(i, opened.get(i));
+      }
+      return grouping.groups().map(it -> new Pair<>(it.key(), together(it.values()))).settled();
+    }
+
+    private static Object together(List<List<Object>> values) {
+      return switch (values.size()) {
+        case 1 -> values.get(0);
+        case 2 -> new Pair<>(values.get(0), values.get(1));
+        default -> new Triple<>(values.get(0), values.get(1), values.get(2));
+      };
     }
   }
 

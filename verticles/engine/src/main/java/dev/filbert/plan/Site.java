@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 public interface Site extends Thawer {
   int partition();
 
+  /** How many partitions the dataset has. */
+  int partitions();
+
   Workspace workspace();
 
   /** The records of the dataset's narrow input, from all the partitions that this one reads. */

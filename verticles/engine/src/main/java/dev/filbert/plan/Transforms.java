@@ -15,7 +15,6 @@ import dev.filbert.serial.Frozen;
 import dev.filbert.table.Stash;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
 /** The operators that compute a partition from narrow inputs, within the same attempt. */
@@ -35,6 +34,11 @@ public final class Transforms {
     @Override
     public Flow<?> open(Site site) throws Exception {
       return operator.open(site);
+    }
+
+    @Override
+    public boolean holdsTable() {
+      return operator.holdsTable();
     }
   }
 
@@ -117,34 +121,6 @@ public final class Transforms {
     }
   }
 
-  public record Sample(boolean withReplacement, double fraction, long seed) implements Operator {
-    @Override
-    public Flow<?> open(Site site) throws Exception {
-      // Random's sequence is fixed by its specification, so every JVM draws the same sample.
-      var random = new Random(Keys.hash(Keys.hash(seed) + site.partition()));
-      return site.input(0)
-          .through(
-              next ->
-                  record -> {
-                    for (int left = copies(random); left > 0; left--) {
-                      next.accept(record);
-                    }
-                  });
-    }
-
-    private int copies(Random random) {
-      if (!withReplacement) {
-        return random.nextDouble() < fraction ? 1 : 0;
-      }
-      // The arrivals of a unit-rate process within the fraction are Poisson distributed.
-      int arrivals = -1;
-      for (double time = 0; time <= fraction; time -= StrictMath.log(1 - random.nextDouble())) {
-        arrivals++;
-      }
-      return arrivals;
-    }
-  }
-
   /** Keys each record with a number that deals the records out evenly. */
   public record Deal(int partitions) implements Operator {
     @Override
@@ -185,6 +161,25 @@ public final class Transforms {
                   return new Pair<>(lefts.next(), rights.next());
                 }
               });
+    }
+  }
+
+  /** One record for each partition: a pair of the iterators of both inputs. */
+  public record ZipPartitions() implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      Workspace workspace = site.workspace();
+      var both = Pair.of(workspace.toKeep(site.input(0)), workspace.toKeep(site.input(1)));
+      return workspace.flow(List.of(both).iterator()).settled();
+    }
+  }
+
+  public record ZipWithUniqueId() implements Operator {
+    @Override
+    public Flow<?> open(Site site) throws Exception {
+      int step = site.partitions();
+      long[] last = {(long) site.partition() - step};
+      return site.input(0).map(record -> new Pair<>(record, last[0] += step));
     }
   }
 

@@ -3,6 +3,7 @@ package dev.filbert.serial;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.Pair;
+import dev.filbert.Triple;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
@@ -63,7 +64,7 @@ public final class Shape {
 
   private Shape(Class<?> type) {
     this.type = type;
-    isPlanOrMessage = isEngines(type) && type != Pair.class;
+    isPlanOrMessage = isEngines(type) && type != Pair.class && type != Triple.class;
     name = type.getName().getBytes(StandardCharsets.UTF_8);
     tag = tagOf(type);
     enumConstants = type.isEnum() ? type.getEnumConstants() : new Object[0];

@@ -1,6 +1,7 @@
 package dev.filbert.serial;
 
 import dev.filbert.Pair;
+import dev.filbert.Triple;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -41,6 +42,8 @@ public final class Snapshots {
     Class<?> type = value.getClass();
     if (value instanceof Pair<?, ?> pair) {
       return new Pair<>(of(pair.key()), of(pair.value()));
+    } else if (value instanceof Triple<?, ?, ?> three) {
+      return new Triple<>(of(three.first()), of(three.second()), of(three.third()));
     } else if (value instanceof Optional<?> optional) {
       return optional.map(this::of);
     } else if (type == ArrayList.class || type == ARRAY_VIEW) {

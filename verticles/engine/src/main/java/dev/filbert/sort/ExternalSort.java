@@ -1,7 +1,9 @@
 package dev.filbert.sort;
 
 import dev.filbert.Pair;
+import dev.filbert.column.Batches;
 import dev.filbert.column.Columns;
+import dev.filbert.column.PairBatch;
 import dev.filbert.flow.ColumnFlow;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Workspace;
@@ -12,6 +14,7 @@ import dev.filbert.storage.Frame;
 import dev.filbert.storage.Frames;
 import dev.filbert.storage.ValueWriter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 
@@ -28,11 +31,15 @@ public final class ExternalSort {
   private final SortOrder order;
   private final Workspace workspace;
   private final ColumnFrame.Sharing sharing;
+  private List<Block> runs = new ArrayList<>();
+  private SortBuffer buffer;
+  private long largestFrame = ValueWriter.FRAME_SIZE;
 
   private ExternalSort(SortOrder order, Workspace workspace) {
     this.order = order;
     this.workspace = workspace;
     sharing = new ColumnFrame.Sharing(workspace.codec());
+    buffer = new SortBuffer(order, workspace);
   }
 
   /** The pairs of frames that a {@link ColumnWriter} wrote, in order. */
@@ -40,14 +47,28 @@ public final class ExternalSort {
     return ColumnFlow.ofRows(unpacked(input, order, workspace), true, workspace);
   }
 
-  static Iterator<Columns> unpacked(Frames input, SortOrder order, Workspace workspace) {
-    return new Unpacking(new ExternalSort(order, workspace).sort(input));
+  /** The same for pairs that the attempt computes. */
+  public static Flow<Pair<Object, Object>> of(
+      Flow<PairBatch> input, SortOrder order, Workspace workspace) throws Exception {
+    var sort = new ExternalSort(order, workspace);
+    var writer =
+        new ColumnWriter(
+            1,
+            ValueWriter.FRAME_SIZE,
+            (bucket, frame, length) -> sort.add(Frames.of(List.of(Arrays.copyOf(frame, length)))));
+    int[] toOneBucket = new int[Batches.MAX_ROWS];
+    input.pushTo(batch -> writer.write(batch.keys(), batch.values(), 0, batch.size(), toOneBucket));
+    writer.flush();
+    return ColumnFlow.ofRows(new Unpacking(sort.finish()), false, workspace);
   }
 
-  private Cursor sort(Frames input) {
-    List<Block> runs = new ArrayList<>();
-    var buffer = new SortBuffer(order, workspace);
-    long largestFrame = ValueWriter.FRAME_SIZE;
+  static Iterator<Columns> unpacked(Frames input, SortOrder order, Workspace workspace) {
+    var sort = new ExternalSort(order, workspace);
+    sort.add(input);
+    return new Unpacking(sort.finish());
+  }
+
+  private void add(Frames input) {
     for (List<Frame> some = readSome(input); !some.isEmpty(); some = readSome(input)) {
       workspace.checkNotKilled();
       for (Frame frame : some) {
@@ -58,10 +79,17 @@ public final class ExternalSort {
       some.clear();
       workspace.noteTable(buffer.bytes());
       if (buffer.isFull()) {
-        runs.add(write(buffer.sorted()));
-        buffer = new SortBuffer(order, workspace);
+        spill();
       }
     }
+  }
+
+  private void spill() {
+    runs.add(write(buffer.sorted()));
+    buffer = new SortBuffer(order, workspace);
+  }
+
+  private Cursor finish() {
     if (runs.isEmpty()) {
       return buffer.sorted();
     }
@@ -72,7 +100,7 @@ public final class ExternalSort {
       all.add(buffer.sorted());
       return new MergedRuns(all, order);
     }
-    runs.add(write(buffer.sorted()));
+    spill();
     int fanIn = (int) Math.max(2, Math.max(MIN_MERGE_MEMORY, workspace.tableMemory()) / openRun);
     while (runs.size() > fanIn) {
       List<Block> longer = new ArrayList<>();

@@ -96,7 +96,7 @@ public final class Actions {
         new PlannedDataset(new Lineage.Saved(call), planner.nextId(), 0)
             .needs(new PlannedDataset.UploadBroadcast(frames));
     var handle = new BroadcastHandle<T>(run.id(), planned.id);
-    handle.connect(new Publisher.BroadcastOrigin(planned, frames, run.codec()));
+    handle.connect(new BroadcastOrigin(planned, frames, run));
     return handle;
   }
 

@@ -21,6 +21,7 @@ import dev.filbert.serial.Frozen;
 import io.vertx.core.Future;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -178,7 +179,7 @@ final class Planner {
           create(keyed, chosen.partitions, inputs),
           keyed,
           inputs,
-          List.of(Use.WHOLE, Use.WHOLE),
+          Collections.nCopies(inputs.size(), Use.WHOLE),
           chosen);
     }
     return lineage instanceof Lineage.Unary unary
@@ -188,8 +189,8 @@ final class Planner {
 
   private PlannedDataset plan(Lineage.Unary lineage, PlannedDataset input) {
     if (lineage instanceof Lineage.Transformed transformed) {
-      return create(lineage, input.partitions, List.of(input))
-          .reads(input)
+      PlannedDataset step = create(lineage, input.partitions, List.of(input)).reads(input);
+      return (transformed.operator().holdsTable() ? step.withTable() : step)
           .partitionedBy(transformed.keepsKeys() ? input.partitioning : null)
           .computedBy(transformed.operator());
     } else if (lineage instanceof Lineage.Indexed) {
@@ -242,7 +243,7 @@ final class Planner {
     return create(zipped, left.partitions, List.of(left, right))
         .reads(left)
         .reads(right)
-        .computedBy(new Transforms.Zip());
+        .computedBy(zipped.operator());
   }
 
   private PlannedDataset wire(

@@ -21,21 +21,17 @@ import dev.filbert.plan.Transforms;
 import dev.filbert.protocol.DatasetPlan;
 import dev.filbert.protocol.NarrowInput;
 import dev.filbert.protocol.StagePlan;
-import dev.filbert.serial.Codec;
 import dev.filbert.shuffle.RangePartitioner;
 import dev.filbert.storage.Blob;
 import dev.filbert.storage.BlobWriter;
 import dev.filbert.storage.BlockId;
-import dev.filbert.storage.Frames;
 import dev.filbert.storage.Storage;
-import dev.filbert.storage.Values;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,15 +39,6 @@ import org.jspecify.annotations.Nullable;
  * what some of them take: an upload, or a job that counts, samples or saves their input.
  */
 final class Publisher {
-  /** What the submitter's own handle of a broadcast reads. */
-  record BroadcastOrigin(PlannedDataset planned, List<byte[]> frames, Codec codec)
-      implements Supplier<Object> {
-    @Override
-    public Object get() {
-      return new Values<>(Frames.of(frames), codec).next();
-    }
-  }
-
   /** A slice or broadcast this large goes through the block store, to just those that use it. */
   private static final int STORED_SIZE = 64 << 10;
 

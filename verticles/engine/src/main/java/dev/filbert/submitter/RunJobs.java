@@ -208,6 +208,11 @@ public final class RunJobs {
     }
   }
 
+  /** Takes out of the plan what the program can still reach. */
+  void release(PlannedDataset dataset) {
+    plan.release(dataset.id);
+  }
+
   void persist(PlannedDataset dataset, @Nullable StorageLevel level) {
     if (dataset.level != level && dataset.work == null) {
       plan.persist(dataset.id, level, dataset.call.site);

@@ -145,6 +145,14 @@ final class RunPlan {
     return rollbacks;
   }
 
+  void release(int dataset) {
+    Part part = parts.get(dataset);
+    if (part != null) {
+      part.enqueue();
+      releaseUnreachable();
+    }
+  }
+
   void releaseUnreachable() {
     Reference<?> next = unreachable.poll();
     if (next == null) {

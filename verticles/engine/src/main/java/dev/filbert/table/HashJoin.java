@@ -24,7 +24,7 @@ public final class HashJoin {
   public static Flow<Pair<Object, Object>> of(
       PairInput left, PairInput right, JoinKind kind, Workspace workspace) throws Exception {
     if (kind == JoinKind.FULL_OUTER) {
-      return new Grouping(workspace, 2, left.bytesWith(right))
+      return new Grouping(workspace, 2, PairInput.bytesOf(List.of(left, right)))
           .add(0, left)
           .add(1, right)
           .groups()

@@ -13,6 +13,7 @@ import dev.filbert.storage.ColumnReader;
 import dev.filbert.storage.Frames;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Pairs for a table: decoded from frames, or computed within the attempt. */
@@ -72,9 +73,16 @@ public final class PairInput {
     return bytes;
   }
 
-  /** The size of these pairs and the other's, if both are known. */
-  public long bytesWith(PairInput other) {
-    return isDecoded() && other.isDecoded() ? bytes + other.bytes : UNKNOWN;
+  /** The size of all their pairs, if each is known. */
+  public static long bytesOf(List<PairInput> inputs) {
+    long total = 0;
+    for (PairInput input : inputs) {
+      if (!input.isDecoded()) {
+        return UNKNOWN;
+      }
+      total += input.bytes;
+    }
+    return total;
   }
 
   /** Whether they stay as they are, so that a table need not copy them. */

@@ -38,6 +38,10 @@ final class Actions {
           new Operator("the extreme keys", Actions::extremeKeys),
           new Operator("reduce", Actions::reduce),
           new Operator("maps", Actions::maps),
+          new Operator("measure", Measurements::whole),
+          new Operator("histogram", Measurements::histogram),
+          new Operator("takeSample", Actions::takeSample),
+          new Operator("show", Actions::show),
           new Operator("lookup", Actions::lookup),
           new Operator("accumulate", Actions::accumulate),
           new Operator("runJob", Actions::runJob),
@@ -74,6 +78,27 @@ final class Actions {
     } else {
       s.expect(s.in.take(n), d::rows, first(n, s.rows.stream()));
     }
+  }
+
+  private static void takeSample(Scope s, Dialect d) {
+    boolean repeats = s.flip();
+    int n = s.choose(s.rows.size() + 3);
+    s.expect(
+        s.in.takeSample(repeats, n, s.n),
+        pairs -> {
+          List<Row> rest = new ArrayList<>(s.rows);
+          return d.rows(pairs).stream().filter(repeats ? rest::contains : rest::remove).count();
+        },
+        (long) (repeats && !s.rows.isEmpty() ? n : Math.min(n, s.rows.size())));
+  }
+
+  private static void show(Scope s, Dialect d) {
+    var texts = s.in.map(pair -> d.row(pair).toString());
+    boolean counted = s.flip();
+    s.expect(
+        counted ? texts.show(s.n) : texts.show(),
+        table -> table.lines().skip(1).map(String::strip).toList(),
+        first(counted ? s.n : 20, s.rows.stream().map(Row::toString)));
   }
 
   private static void extremesByValue(Scope s, Dialect d) {

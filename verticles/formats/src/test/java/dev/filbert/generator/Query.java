@@ -2,6 +2,8 @@ package dev.filbert.generator;
 
 import static dev.filbert.generator.Trial.await;
 
+import dev.filbert.Aggregate;
+import dev.filbert.Aggregates;
 import dev.filbert.Dataset;
 import dev.filbert.LongAccumulator;
 import dev.filbert.Pair;
@@ -12,6 +14,7 @@ import dev.filbert.function.Condition;
 import dev.filbert.function.Mapper;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 
 /**
@@ -137,7 +140,7 @@ final class Query {
     Mapper<Sale, Sale> change = Sale.change(random);
     Mapper<Sale, Object> key = Sale.key(random);
     int n = 1 + random.nextInt(4);
-    return switch (random.nextInt(36)) {
+    return switch (random.nextInt(48)) {
       case 0, 1, 2 -> in.then("filter", d.filter(condition));
       case 3, 4, 5 -> in.then("map", d.map(change));
       case 6 ->
@@ -173,6 +176,30 @@ final class Query {
       case 19 -> in.then("persist", d.persist(Sale.pick(List.of(StorageLevel.values()), random)));
       case 20 -> counted(in);
       case 22, 23 -> in.byPosition("sample, filter", d.sample(false, 0.6, n).filter(condition));
+      case 24, 25 -> in.then("measure", measured(d.keyBy(key), n));
+      case 26 ->
+          in.then(
+              "groupByKeySorted", d.keyBy(key).groupByKeySorted(Sale::day).flatMap(Pair::value));
+      case 27 ->
+          in.then(
+              "groupByKeySorted, first",
+              d.keyBy(key)
+                  .groupByKeySorted(s -> Pair.of(-s.year(), s.id()))
+                  .map(it -> Sale.of(it.value().iterator().next().id(), n)));
+      case 28 ->
+          in.byPosition("topByKey", d.keyBy(key).topByKey(n, Sale::tax).flatMap(Pair::value));
+      case 29 ->
+          in.then(
+              "sort within", d.keyBy(Sale::town).repartitionAndSortWithinPartitions(n).values());
+      case 30 -> in.byPosition("randomSplit", d.randomSplit(n, 1, 2).get(1).filter(condition));
+      case 31 ->
+          in.byPosition(
+              "sampleByKey",
+              d.keyBy(Sale::paid).sampleByKey(false, Map.of(true, 0.4, false, 0.9), n).values());
+      case 32 ->
+          in.byPosition("unique id", d.zipWithUniqueId().map(it -> it.key().withId(it.value())));
+      case 33 ->
+          in.then("zipPartitions", d.map(change).zipPartitions(d, (changed, own) -> changed));
       case 21 -> {
         Node other = other();
         note("union");
@@ -180,6 +207,26 @@ final class Query {
       }
       default -> joined(in, other(), key);
     };
+  }
+
+  /** No result here depends on the order of the rows. */
+  private static Dataset<Sale> measured(PairDataset<Object, Sale> sales, int n) {
+    Aggregate<Sale, Long> last =
+        switch (n) {
+          case 1 -> Aggregates.distinctCount(Sale::town);
+          case 2 -> Aggregates.approxDistinctCount(Sale::day);
+          case 3 -> Aggregates.count(Sale::buyer);
+          default -> Aggregates.max(Sale::id);
+        };
+    return sales
+        .aggregateByKey(
+            Aggregates.all(
+                (count, buyers, tax, other) -> Sale.of(count + tax.longValue(), buyers + other),
+                Aggregates.count(),
+                Aggregates.sumLong(Sale::buyer),
+                Aggregates.sumDecimal(Sale::tax),
+                last))
+        .values();
   }
 
   private Node counted(Node in) {
@@ -221,6 +268,7 @@ final class Query {
                 "right",
                 "full",
                 "subtract",
+                "three",
                 "cogroup"),
             random);
     note(kind + (swapped ? " (swapped)" : ""));
@@ -250,6 +298,10 @@ final class Query {
                   .values()
                   .map(it -> it.key().orElse(none).mixedWith(it.value().orElse(none)));
           case "subtract" -> left.subtractByKey(right).values();
+          case "three" ->
+              left.cogroup(right, left)
+                  .values()
+                  .map(it -> Sale.of(total(it.third()), total(it.second()) + size(it.first())));
           default ->
               left.cogroup(right).values().map(it -> Sale.of(total(it.key()), total(it.value())));
         };
@@ -283,6 +335,14 @@ final class Query {
       total += sale.paid() ? sale.id() : sale.shop();
     }
     return total;
+  }
+
+  private static long size(Iterable<Sale> sales) {
+    long size = 0;
+    for (Sale unused : sales) {
+      size++;
+    }
+    return size;
   }
 
   private void note(String text) {

@@ -31,6 +31,11 @@ final class Shuffles {
           new Operator("reduce values that are their own keys", Shuffles::reduceOwnKeys),
           new Operator("group", Shuffles::group),
           new Operator("cogroup", Shuffles::cogroup),
+          new Operator("cogroup three", Shuffles::cogroupThree),
+          new Operator("sorted groups", Shuffles::sortedGroups),
+          new Operator("top by key", Shuffles::topByKey),
+          new Operator("measure by key", Measurements::byKey),
+          new Operator("sort within partitions", Shuffles::sortWithin),
           new Operator("join", Shuffles::join),
           new Operator("subtractByKey", Shuffles::subtractByKey),
           new Operator("as sets", Shuffles::sets),
@@ -154,6 +159,85 @@ final class Shuffles {
                             digest(right.getOrDefault(key, List.of()))))));
   }
 
+  private static void cogroupThree(Scope s, Dialect d) {
+    var odd = s.in.filter(pair -> d.ofValue(pair.value()) % 2 == 1);
+    var groups = s.flip() ? odd.cogroup(s.other, s.in) : odd.cogroup(s.other, s.in, s.count());
+    Map<Long, List<Long>> own = groups(s.rows);
+    Map<Long, List<Long>> others = groups(s.otherRows);
+    s.givesInAnyOrder(
+        s.perhapsPersisted(groups)
+            .mapValues(
+                it ->
+                    d.value(
+                        mix(
+                            mix(digest(d, it.first()), digest(d, it.second())),
+                            digest(d, it.third())))),
+        keys(own, others)
+            .map(
+                key -> {
+                  List<Long> all = own.getOrDefault(key, List.of());
+                  long first = digest(all.stream().filter(value -> value % 2 == 1).toList());
+                  long second = digest(others.getOrDefault(key, List.of()));
+                  return new Row(key, mix(mix(first, second), digest(all)));
+                }));
+  }
+
+  private static void sortedGroups(Scope s, Dialect d) {
+    Mapper<Object, Object> order = sortKey(s, d);
+    var groups = s.flip() ? s.in.groupByKeySorted(order) : s.in.groupByKeySorted(order, s.count());
+    s.givesInAnyOrder(
+        s.perhapsPersisted(groups).mapValues(values -> d.value(digest(d, values))),
+        perKey(
+            s.rows, all -> digest(all.stream().sorted(Comparator.comparing(n -> n % 5)).toList())));
+  }
+
+  private static void topByKey(Scope s, Dialect d) {
+    Mapper<Object, Object> order = sortKey(s, d);
+    int n = s.choose(6);
+    var top = s.flip() ? s.in.topByKey(n, order) : s.in.topByKey(n, order, s.count());
+    Comparator<Long> falling = Comparator.comparing(value -> -(value % 5));
+    s.givesInAnyOrder(
+        top.mapValues(values -> d.value(digest(d, values))),
+        perKey(s.rows, all -> digest(all.stream().sorted(falling).limit(n).toList())));
+  }
+
+  /** Orders values by their remainder of 5, as a number or in one array that is reused. */
+  private static Mapper<Object, Object> sortKey(Scope s, Dialect d) {
+    long[] reused = {0};
+    return s.flip()
+        ? value -> d.ofValue(value) % 5 == 0 ? null : d.ofValue(value) % 5
+        : value -> {
+          reused[0] = d.ofValue(value) % 5;
+          return reused;
+        };
+  }
+
+  private static void sortWithin(Scope s, Dialect d) {
+    int n = s.count();
+    Comparator<Row> byPartition = Comparator.comparingLong(row -> row.key() % n);
+    switch (s.choose(d.keys().is(Kind.Use.ORDERED) ? 3 : 1)) {
+      case 0 ->
+          s.givesInOrder(
+              s.in.repartitionAndSortWithinPartitions(
+                  new ByRemainder(d, n), (a, b) -> Long.compare(d.ofKey(b), d.ofKey(a))),
+              s.rows.stream().sorted(byPartition.thenComparingLong(row -> -row.key())));
+      case 1 ->
+          s.givesInOrder(
+              s.in.repartitionAndSortWithinPartitions(new ByRemainder(d, n)),
+              s.rows.stream().sorted(byPartition.thenComparingLong(Row::key)));
+      default ->
+          s.gives(
+              s.in.repartitionAndSortWithinPartitions(n),
+              seen -> {
+                Trial.same("the groups", groups(Scope.flat(seen)), groups(s.rows));
+                for (List<Row> rows : seen) {
+                  var sorted = rows.stream().sorted(Comparator.comparingLong(Row::key));
+                  Trial.same("a partition", rows, sorted.toList());
+                }
+              });
+    }
+  }
+
   private static void join(Scope s, Dialect d) {
     Join join = s.pick(Join.values());
     boolean counted = s.flip();
@@ -271,7 +355,7 @@ final class Shuffles {
   }
 
   /** A number that depends on a group's order. */
-  private static long digest(List<Long> values) {
+  static long digest(List<Long> values) {
     return values.stream().reduce(1L, Row::mix);
   }
 

@@ -55,16 +55,22 @@ final class Sources {
     Path file = Files.write(s.newPath(), IntStream.range(0, s.size).mapToObj(i -> "" + i).toList());
     String path = file.toString();
     Dataset<String> lines =
-        switch (s.choose(6)) {
+        switch (s.choose(8)) {
           case 0 -> s.run.textFile(path, s.n);
           case 1 -> s.run.textFile(path);
           case 2 -> s.run.textFile(path, ISO_8859_1, s.n);
           case 3 -> s.run.textFile(path, ISO_8859_1);
           case 4 -> s.run.wholeTextFiles(path, s.n).flatMap(Sources::lines);
+          case 5 -> s.run.binaryFiles(path, s.n).mapValues(Sources::text).flatMap(Sources::lines);
+          case 6 -> s.run.binaryFiles(path).mapValues(Sources::text).flatMap(Sources::lines);
           default -> s.run.wholeTextFiles(path).flatMap(Sources::lines);
         };
     s.givesInOrder(
         lines.mapToPair(line -> d.pair(row(d, Long.parseLong(line)))), rows(s, d).stream());
+  }
+
+  private static String text(byte[] bytes) {
+    return new String(bytes, ISO_8859_1);
   }
 
   private static List<String> lines(Pair<String, String> file) {

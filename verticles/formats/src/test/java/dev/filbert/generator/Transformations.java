@@ -8,9 +8,12 @@ import dev.filbert.Pair;
 import dev.filbert.PairDataset;
 import dev.filbert.function.Mapper;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Spliterators;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,6 +35,11 @@ final class Transformations {
           new Operator("sample", Transformations::sample),
           new Operator("zipWithIndex", Transformations::zipWithIndex),
           new Operator("zip", Transformations::zip),
+          new Operator("zipWithUniqueId", Transformations::zipWithUniqueId),
+          new Operator("zipPartitions", Transformations::zipPartitions),
+          new Operator("randomSplit", Transformations::randomSplit),
+          new Operator("sampleByKey", Transformations::sampleByKey),
+          new Operator("pipe", Transformations::pipe),
           new Operator("cartesian", Transformations::cartesian),
           new Operator("union", Transformations::union),
           new Operator("coalesce", Transformations::coalesce));
@@ -119,10 +127,13 @@ final class Transformations {
 
   private static void wholePartitions(Scope s, Dialect d) {
     switch (s.choose(3)) {
-      case 0 ->
-          s.givesEach(
-              pairs(s.in.mapPartitions(all -> stream(all).skip(1).iterator())),
-              rows -> rows.skip(1));
+      case 0 -> {
+        Mapper<Iterator<Pair<Object, Object>>, Iterator<Pair<Object, Object>>> rest =
+            all -> stream(all).skip(1).iterator();
+        s.givesEach(
+            s.flip() ? pairs(s.in.mapPartitions(rest)) : s.in.mapPartitionsToPair(rest),
+            rows -> rows.skip(1));
+      }
       case 1 ->
           s.givesEach(s.perhapsPersisted(s.in.glom()).flatMapToPair(all -> all), rows -> rows);
       default ->
@@ -168,6 +179,67 @@ final class Transformations {
               .mapToObj(i -> s.rows.get(i).with(s.otherRows.get(i).value())));
     } else {
       s.givesEach(s.in.keys().zip(s.in.values()), rows -> rows);
+    }
+  }
+
+  private static void zipWithUniqueId(Scope s, Dialect d) {
+    int count = s.partitions.size();
+    List<Row> expected = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      long id = i;
+      for (Row row : s.partitions.get(i)) {
+        expected.add(row.with(id));
+        id += count;
+      }
+    }
+    s.givesInOrder(
+        s.in.zipWithUniqueId().mapToPair(both -> Pair.of(both.key().key(), d.value(both.value()))),
+        expected.stream());
+  }
+
+  private static void zipPartitions(Scope s, Dialect d) {
+    boolean fits = s.partitions.size() == s.otherPartitions.size();
+    List<List<Row>> others = fits ? s.otherPartitions : s.partitions;
+    s.givesPartitions(
+        pairs(
+            s.in.zipPartitions(
+                fits ? s.other : s.in,
+                (own, other) ->
+                    Stream.concat(stream(other).limit(3), stream(own)).toList().iterator())),
+        IntStream.range(0, others.size())
+            .mapToObj(
+                i ->
+                    Stream.concat(others.get(i).stream().limit(3), s.partitions.get(i).stream())
+                        .toList())
+            .toList());
+  }
+
+  private static void randomSplit(Scope s, Dialect d) {
+    if (3 * s.partitions.size() <= MAX_PARTITIONS) {
+      var parts = s.in.randomSplit(s.choose(100), 1, s.n, 0.5);
+      s.givesInAnyOrder(pairs(s.run.union(parts)), s.rows.stream());
+    }
+  }
+
+  private static void sampleByKey(Scope s, Dialect d) {
+    Map<Object, Double> fractions = new IdentityHashMap<>();
+    Shuffles.groups(s.rows).keySet().stream()
+        .sorted()
+        .forEach(key -> fractions.put(d.key(key, s.n), (double) (key % 2)));
+    s.givesEach(
+        s.in.sampleByKey(false, fractions, s.n), rows -> rows.filter(row -> row.key() % 2 == 1));
+  }
+
+  /** Seldom, since it starts a process for each task. */
+  private static void pipe(Scope s, Dialect d) {
+    if (s.choose(4) == 0) {
+      s.givesEach(
+          s.in
+              .map(pair -> d.ofKey(pair.key()) + " " + d.ofValue(pair.value()))
+              .pipe(List.of("cat"))
+              .map(line -> line.split(" "))
+              .mapToPair(it -> d.pair(new Row(Long.parseLong(it[0]), Long.parseLong(it[1])))),
+          rows -> rows);
     }
   }
 
