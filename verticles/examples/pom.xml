@@ -43,12 +43,6 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
-      <groupId>com.h2database</groupId>
-      <artifactId>h2</artifactId>
-      <version>2.5.252</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>dev.filbert</groupId>
       <artifactId>filbert-jdbc</artifactId>
       <version>${project.version}</version>

@@ -23,6 +23,14 @@
       <artifactId>filbert-formats</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.filbert</groupId>
+      <artifactId>filbert-jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.trino.tpch</groupId>
       <artifactId>tpch</artifactId>
       <version>1.2</version>

@@ -6,6 +6,8 @@ import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
 
 /** Records from outside, for {@link Run#read}. */
 @FunctionalInterface
@@ -17,6 +19,17 @@ public interface Source<T> extends Serializable {
    * @param partitions how many the caller would like
    */
   List<? extends Split<T>> split(int partitions) throws Exception;
+
+  /**
+   * The same, for a source whose splits need something to stay open on the submitter, such as a
+   * snapshot. This is the method that Filbert calls.
+   *
+   * @param closeWithRun takes what is to be closed when the run ends
+   */
+  default List<? extends Split<T>> split(int partitions, Consumer<AutoCloseable> closeWithRun)
+      throws Exception {
+    return split(partitions);
+  }
 
   /** One partition of a source. It is sent to an executor, and must read the same every time. */
   @FunctionalInterface
@@ -35,6 +48,14 @@ public interface Source<T> extends Serializable {
     /** The bytes read so far, for the attempt's metrics. */
     default long bytesRead() {
       return 0;
+    }
+
+    /**
+     * A hash of the records so far and their order, for a split that cannot promise to read the
+     * same. If two attempts read it to its end and disagree, the later one's job fails.
+     */
+    default OptionalLong checksum() {
+      return OptionalLong.empty();
     }
 
     @Override

@@ -12,6 +12,7 @@ import dev.filbert.plan.Transforms;
 import dev.filbert.protocol.DatasetPlan;
 import dev.filbert.protocol.NarrowInput;
 import dev.filbert.protocol.Outcome;
+import dev.filbert.protocol.SplitChecksum;
 import dev.filbert.protocol.ToExecutor;
 import dev.filbert.serial.Frozen;
 import dev.filbert.serial.Unchecked;
@@ -209,6 +210,11 @@ final class Evaluation {
     public Frames read(Blob blob) {
       attempt.costs.bytesRead += blob.size();
       return storage.store().read(blob);
+    }
+
+    @Override
+    public void reportChecksum(long checksum) {
+      attempt.tallies.add(new SplitChecksum(origin, partition, checksum));
     }
 
     private Object connect(Object captured) {

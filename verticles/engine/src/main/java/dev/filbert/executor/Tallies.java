@@ -3,7 +3,6 @@ package dev.filbert.executor;
 import dev.filbert.plan.AccumulatorHandle;
 import dev.filbert.plan.PermanentFailure;
 import dev.filbert.protocol.AccumulatorUpdate;
-import dev.filbert.protocol.CacheDigest;
 import dev.filbert.protocol.Update;
 import dev.filbert.serial.Codec;
 import dev.filbert.serial.FoldGuard;
@@ -63,13 +62,13 @@ final class Tallies {
     }
   }
 
-  void add(CacheDigest digest) {
+  void add(Update digest) {
     complete.add(digest);
   }
 
   /** Takes over the updates of the work that a cached partition saved this attempt. */
   void adopt(List<Update> updates) {
-    updates.forEach(update -> (update instanceof CacheDigest ? inherited : complete).add(update));
+    updates.forEach(update -> (update instanceof AccumulatorUpdate ? complete : inherited).add(update));
   }
 
   /** A point in time, for {@link #since}. */

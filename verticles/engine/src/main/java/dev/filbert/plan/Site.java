@@ -41,4 +41,7 @@ public interface Site extends Thawer {
   ShuffleReader shuffle(int index) throws Exception;
 
   Frames read(Blob blob);
+
+  /** Tells the submitter what this partition held, which must be the same every time. */
+  void reportChecksum(long checksum);
 }

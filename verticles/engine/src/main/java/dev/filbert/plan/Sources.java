@@ -63,7 +63,10 @@ public final class Sources {
             workspace.costs().bytesRead += records.bytesRead();
             records.close();
           });
-      return workspace.input(records);
+      Flow<?> flow = workspace.input(records);
+      return records.checksum().isEmpty()
+          ? flow
+          : flow.onEnd(() -> site.reportChecksum(records.checksum().orElseThrow()));
     }
   }
 

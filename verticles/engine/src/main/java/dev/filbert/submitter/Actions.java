@@ -274,7 +274,7 @@ public final class Actions {
           boolean pure = Shape.isEngines(source.getClass());
           Class<?> record = null;
           boolean isTable = false;
-          for (Source.Split<?> split : source.split(read.partitions())) {
+          for (Source.Split<?> split : source.split(read.partitions(), run::closeWithRun)) {
             splits.add(call.freeze(split));
             noteSizes(split, sizes);
             if (split instanceof TableSplit<?> table) {

@@ -60,6 +60,7 @@ public final class RunJobs {
   private final Map<Integer, SubmittedJob<?>> jobs = new LinkedHashMap<>();
 
   private final Set<Promise<?>> actions = new LinkedHashSet<>();
+  private final RunResources resources = new RunResources();
   private final Promise<Void> closed = Promise.promise();
   private @Nullable Future<RunCode> code;
   private @Nullable String endReason;
@@ -190,6 +191,11 @@ public final class RunJobs {
                 thread.setContextClassLoader(own);
               }
             });
+  }
+
+  /** For a thread that may block. */
+  void closeWithRun(AutoCloseable resource) {
+    resources.add(resource);
   }
 
   int nextStage() {
@@ -419,6 +425,8 @@ public final class RunJobs {
         .run(
             context(),
             () -> {
+              // Before the class loader that they may have come from.
+              resources.close();
               storage().dropRuns(id::equals);
               shipment.close();
               for (BlockingPool.Chore chore : cleanup) {

@@ -6,6 +6,7 @@ import dev.filbert.id.RunId;
 import dev.filbert.protocol.CacheDigest;
 import dev.filbert.protocol.DatasetPlan;
 import dev.filbert.protocol.FromSubmitter;
+import dev.filbert.protocol.SplitChecksum;
 import dev.filbert.protocol.StagePlan;
 import dev.filbert.protocol.ToSubmitter;
 import dev.filbert.protocol.Update;
@@ -44,6 +45,7 @@ final class RunPlan {
     final DatasetPlan dataset;
     final List<StagePlan> stages;
     final List<BlockingPool.Chore> cleanup;
+    final Map<Integer, Long> checksums = new HashMap<>();
     @Nullable StorageLevel level;
     @Nullable PersistedValue value;
 
@@ -132,9 +134,21 @@ final class RunPlan {
         if (objection != null) {
           return objection;
         }
+      } else if (update instanceof SplitChecksum read && differsFromFirst(read)) {
+        return "A source's partition "
+            + read.partition()
+            + " was read again, and had other rows or another order. Its data has changed, or its"
+            + " query is not repeatable. Use checkpoint() to read it once.";
       }
     }
     return null;
+  }
+
+  private boolean differsFromFirst(SplitChecksum read) {
+    Part part = parts.get(read.dataset());
+    return part != null
+        && part.checksums.computeIfAbsent(read.partition(), first -> read.checksum())
+            != read.checksum();
   }
 
   Map<Integer, Long> versions() {

@@ -171,25 +171,4 @@ class FilesInJobsTest {
       }
     }
   }
-
-  @Test
-  void theJdbcExampleCopiesEachRowOnce() throws Exception {
-    String url = "jdbc:h2:mem:orders";
-    try (Connection db = DriverManager.getConnection(url);
-        Statement sql = db.createStatement()) {
-      sql.execute("create table archive (id bigint primary key, amount numeric(18, 2))");
-      sql.execute(
-          "create table orders as select x as id, x * 0.25 as amount from system_range(0, 99)");
-
-      failingOnce(run.read(new OrderSource(url, 100), 3)).write(new OrderSink(url)).await();
-
-      ResultSet result =
-          sql.executeQuery(
-              "select count(*), sum(amount), (select count(*) from information_schema.tables where"
-                  + " table_schema = 'PUBLIC') from archive");
-      result.next();
-      assertThat(List.of(result.getString(1), result.getString(2), result.getString(3)))
-          .containsExactly("100", "1237.50", "2");
-    }
-  }
 }

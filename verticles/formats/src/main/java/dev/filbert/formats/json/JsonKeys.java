@@ -29,7 +29,7 @@ final class JsonKeys {
 
   private final ValueType row;
   private final JsonOptions options;
-  private final FileStart start;
+  private final @Nullable FileStart start;
   private boolean sampled;
 
   /** The records that some object of the first rows has a key for. */
@@ -41,7 +41,7 @@ final class JsonKeys {
   /** Look-alikes that the first rows have beside the key that they look like. */
   private final Set<Key> distinct = new HashSet<>();
 
-  JsonKeys(ValueType row, JsonOptions options, FileStart start) {
+  JsonKeys(ValueType row, JsonOptions options, @Nullable FileStart start) {
     this.row = row;
     this.options = options;
     this.start = start;
@@ -91,7 +91,7 @@ final class JsonKeys {
   }
 
   private void sample() {
-    if (sampled) {
+    if (sampled || start == null) {
       return;
     }
     sampled = true;

@@ -56,7 +56,7 @@ public record JsonLinesFormat<T>(RowColumns columns) implements RowFormat<T> {
     json.writeEndObject();
   }
 
-  private static void write(JsonGenerator json, @Nullable Object value, ValueType type)
+  static void write(JsonGenerator json, @Nullable Object value, ValueType type)
       throws IOException {
     if (value == null || value instanceof Boolean || type.kind().isJson()) {
       JsonText.write(json, value);

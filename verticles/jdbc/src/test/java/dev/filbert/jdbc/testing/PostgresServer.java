@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -21,21 +22,6 @@ import org.junit.jupiter.api.Assumptions;
 public final class PostgresServer {
   public static final String PASSWORD = "made-up-s3cret";
 
-  /** Its input ends when the JVM does. */
-  private static final String SCRIPT =
-      """
-      bin=$1 port=$2 password=$3
-      folder=$(mktemp -d /tmp/filbert-postgres-XXXXXX) && cd "$folder" || exit
-      trap '"$bin/pg_ctl" -D data -s -m immediate stop; cd /; rm -rf "$folder"' EXIT
-      trap '' HUP INT PIPE
-      echo "$password" >password
-      "$bin/initdb" -D data -U filbert --pwfile password -A password -E UTF8 --no-locale -N >log 2>&1 &&
-        "$bin/pg_ctl" -D data -s -w -l log start </dev/null >>log 2>&1 \\
-          -o "-p $port -h 127.0.0.1 -k '' -c fsync=off" || { cat log; exit; }
-      echo ready
-      read -r ended
-      """;
-
   private static PostgresServer shared;
 
   private final int port;
@@ -48,13 +34,11 @@ public final class PostgresServer {
     try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
     }
-    List<String> command = new ArrayList<>();
-    // PostgreSQL refuses to run as root.
-    if (System.getProperty("user.name").equals("root")) {
-      command.addAll(List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"));
+    try (InputStream file = PostgresServer.class.getResourceAsStream("postgres.sh")) {
+      String script = new String(file.readAllBytes(), UTF_8);
+      keeper = new ProcessBuilder("sh", "-c", script, "sh", "" + programs, "" + port, PASSWORD, "-c fsync=off")
+          .redirectErrorStream(true).start();
     }
-    command.addAll(List.of("sh", "-c", SCRIPT, "sh", programs.toString(), "" + port, PASSWORD));
-    keeper = new ProcessBuilder(command).redirectErrorStream(true).start();
     var output = keeper.inputReader(UTF_8);
     List<String> said = new ArrayList<>();
     for (String line; !"ready".equals(line = output.readLine()); said.add(line)) {

@@ -1,0 +1,270 @@
+package dev.filbert.jdbc;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.filbert.plan.PermanentFailure;
+import dev.filbert.serial.Unchecked;
+import java.io.InputStream;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What PostgreSQL adds: shared snapshots, COPY, and knowledge of who is alive and what was
+ * committed. Its driver may come with the run, out of this class's sight, so it is called by
+ * reflection.
+ */
+final class Postgres extends Database {
+  /** Scans that join another midway, and parallel workers, would give rows in any order. */
+  private static final String READING =
+      """
+      set local synchronize_seqscans = off; set local max_parallel_workers_per_gather = 0;
+      set local intervalstyle = iso_8601;
+      """;
+
+  /** The driver gives each session the JVM's zone. A task may take its time between two rows. */
+  private static final String ALWAYS =
+      "set local timezone = 'UTC'; set local idle_in_transaction_session_timeout = 0;";
+
+  private static final String REPEATABLE =
+      "set transaction isolation level repeatable read, read only;";
+
+  /**
+   * The tables of the running query, and their partitions, whose files are not those that the
+   * snapshot knows. An old snapshot takes such a table for empty.
+   */
+  private static final String REPLACED =
+      """
+      with used as (
+        select relation from pg_locks where pid = pg_backend_pid() and locktype = 'relation')
+      select relation::regclass::text
+      from (table used union select inhrelid from pg_inherits where inhparent in (table used)) r
+        left join pg_class c on c.oid = relation
+      where case when c.oid is null
+        then pg_partition_root(relation) is null
+          and pg_index_has_property(relation, 'index_scan') is null
+        else relkind in ('r', 'm') and relfilenode <> 0
+          and relfilenode is distinct from pg_relation_filenode(relation) end
+      """;
+
+  private final Class<?> api;
+
+  Postgres(Connection connection, Class<?> api) throws SQLException {
+    super(connection);
+    this.api = api;
+  }
+
+  /** The driver's own interface, if the connection has it. */
+  static @Nullable Class<?> apiOf(Connection connection) throws SQLException {
+    if (!connection.getMetaData().getDatabaseProductName().equals("PostgreSQL")) {
+      return null;
+    }
+    try {
+      return Class.forName(
+          "org.postgresql.PGConnection", false, connection.getClass().getClassLoader());
+    } catch (ClassNotFoundException anotherDriver) {
+      return null;
+    }
+  }
+
+  @Override
+  void bind(PreparedStatement statement, int index, @Nullable Object value) throws SQLException {
+    if (value instanceof Enum<?> constant) {
+      // Without a type, it suits both text and enums.
+      statement.setObject(index, constant.name(), Types.OTHER);
+    } else if (value instanceof Ranges.Text bound) {
+      statement.setObject(index, bound.text(), Types.OTHER);
+    } else {
+      super.bind(statement, index, value);
+    }
+  }
+
+  @Override
+  String exportSnapshot() throws SQLException {
+    execute(REPEATABLE + ALWAYS);
+    String snapshot = text(Query.of("select pg_export_snapshot()"));
+    execute("savepoint exported");
+    return snapshot;
+  }
+
+  /** Locks held for a whole run would hang a program that alters a table that it has read. */
+  @Override
+  void keepOnlySnapshot() throws SQLException {
+    execute("rollback to exported");
+  }
+
+  @Override
+  ResultSet read(Query query, @Nullable String snapshot, int fetchSize) throws SQLException {
+    execute(REPEATABLE);
+    try {
+      execute("set transaction snapshot '" + requireNonNull(snapshot).replace("'", "''") + "'");
+    } catch (SQLException e) {
+      boolean isGone = List.of("22023", "42704", "55000").contains("" + e.getSQLState());
+      if (isGone) {
+        throw new PermanentFailure(
+            "The snapshot that this dataset reads is gone, since the submitter's connection to the"
+                + " database was closed. Read the query again.");
+      }
+      throw e;
+    }
+    execute(ALWAYS + READING);
+    ResultSet result = super.read(query, snapshot, fetchSize);
+    List<?> replaced = column(Query.of(REPLACED));
+    if (!replaced.isEmpty()) {
+      throw new PermanentFailure(
+          ("The table %s was truncated, rewritten or replaced after this dataset's snapshot was"
+                  + " taken. Read the query again.")
+              .formatted(replaced.get(0)));
+    }
+    return result;
+  }
+
+  @Override
+  List<String> labels(String table, String column) throws SQLException {
+    String sql =
+        """
+        select enumlabel::text from pg_attribute join pg_type t on t.oid = atttypid
+          join pg_enum on enumtypid in (t.oid, typelem, typbasetype)
+        where attrelid = ?::regclass and attname = ?
+        """;
+    return column(Query.of(sql, table, column));
+  }
+
+  @Override
+  void create(Staging staging, Target target) throws SQLException {
+    // From before the table shows until this connection ends, somebody holds the lock.
+    execute("select pg_advisory_lock(" + staging.id() + ")");
+    execute("create unlogged table " + staging.definition(target));
+    execute("alter table " + staging + " set (autovacuum_enabled = false)");
+    // This finds a generated column, a missing right, and keys that are not unique.
+    List<String> statements = publication(staging, target, "0");
+    execute("explain " + statements.get(statements.size() - 1));
+    connection.commit();
+    execute(
+        "select set_config(name, '0', false) from pg_settings where name = 'idle_session_timeout'");
+    connection.commit();
+  }
+
+  @Override
+  boolean isAbandoned(Staging staging) throws SQLException {
+    return text(Query.of("select pg_try_advisory_xact_lock(?)::text", staging.id())).equals("true");
+  }
+
+  @Override
+  void drop(Staging staging) throws SQLException {
+    endWriters(staging);
+    execute("set local lock_timeout = '10s'; drop table if exists " + staging);
+    connection.commit();
+  }
+
+  /** An attempt on a paused executor, or a commit that was cut off, would keep its locks. */
+  private void endWriters(Staging staging) throws SQLException {
+    String sql =
+        """
+        select pg_terminate_backend(pid) from pg_stat_activity
+        where application_name = ? and usename = session_user and pid <> pg_backend_pid()
+        """;
+    rows(Query.of(sql, staging.name()));
+  }
+
+  private static String asWriter(Staging staging) {
+    return ALWAYS + "set local application_name = '" + staging.name() + "'";
+  }
+
+  @Override
+  void load(Staging staging, Target target, Iterator<@Nullable Object[]> rows) throws SQLException {
+    execute(asWriter(staging));
+    try {
+      Method getCopyApi = api.getMethod("getCopyAPI");
+      // This call cancels the copy if the stream throws.
+      getCopyApi
+          .getReturnType()
+          .getMethod("copyIn", String.class, InputStream.class)
+          .invoke(
+              getCopyApi.invoke(connection.unwrap(api)),
+              "copy " + staging + " from stdin",
+              new CopyText(rows));
+    } catch (ReflectiveOperationException e) {
+      throw unwrapped(e);
+    }
+    connection.commit();
+  }
+
+  @Override
+  List<String> publication(Staging staging, Target target, String attempts) {
+    String keys = String.join(", ", target.keys());
+    String insert =
+        "insert into %s (%s) overriding system value select %s %s from %s where filbert_attempt in (%s)"
+            .formatted(
+                target.table(),
+                target.names(),
+                keys.isEmpty() ? "" : "distinct on (" + keys + ")",
+                target.names(),
+                staging,
+                attempts);
+    if (target.overwrites()) {
+      // Two overwrites at once would keep the rows of both. TRUNCATE would lock readers out.
+      return List.of(
+          asWriter(staging),
+          "lock table " + target.table() + " in share row exclusive mode",
+          "delete from " + target.table(),
+          insert);
+    } else if (!keys.isEmpty()) {
+      String changes =
+          target.others().stream().map(name -> name + " = excluded." + name).collect(joining(", "));
+      insert +=
+          " order by %s, filbert_row desc on conflict (%s) do %s"
+              .formatted(keys, keys, changes.isEmpty() ? "nothing" : "update set " + changes);
+    }
+    return List.of(asWriter(staging), insert);
+  }
+
+  /** A crash empties the staging table, so a mark in it would prove nothing. */
+  @Override
+  Proof mark(Staging staging, long attempt) throws SQLException {
+    String transaction = text(Query.of("select txid_current()"));
+    return db -> ((Postgres) db).wasCommitted(staging, transaction);
+  }
+
+  private boolean wasCommitted(Staging staging, String transaction) throws SQLException {
+    for (int tries = 0; tries < 300; tries++) {
+      String status = text(Query.of("select txid_status(?::bigint)", transaction));
+      if (!status.equals("in progress")) {
+        return status.equals("committed");
+      }
+      endWriters(staging);
+      execute("select pg_sleep(0.1)");
+    }
+    throw new SQLException("The transaction " + transaction + " is still in progress.");
+  }
+
+  /** A statement's own method does nothing while rows are fetched or copied. */
+  @Override
+  void cancel() throws SQLException {
+    try {
+      api.getMethod("cancelQuery").invoke(connection.unwrap(api));
+    } catch (ReflectiveOperationException e) {
+      throw unwrapped(e);
+    }
+  }
+
+  private static RuntimeException unwrapped(ReflectiveOperationException e) {
+    return Unchecked.rethrow(e instanceof InvocationTargetException ? requireNonNull(e.getCause()) : e);
+  }
+
+  private List<String> column(Query query) throws SQLException {
+    return rows(query).stream().map(row -> String.valueOf(row.get(0))).toList();
+  }
+
+  private String text(Query query) throws SQLException {
+    return column(query).get(0);
+  }
+}
