@@ -59,7 +59,12 @@ public final class FileSink<T> implements Sink<T> {
   private final Shape shape;
 
   private FileSink(
-      String path, String extension, Format<T> format, boolean text, boolean overwrite, Shape shape) {
+      String path,
+      String extension,
+      Format<T> format,
+      boolean text,
+      boolean overwrite,
+      Shape shape) {
     this.path = path;
     this.extension = extension;
     this.format = format;

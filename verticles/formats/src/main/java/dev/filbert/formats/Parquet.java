@@ -17,8 +17,8 @@ public final class Parquet {
   }
 
   /**
-   * Writes a folder of Snappy-compressed files. The class is a record's, or else {@code Map}, {@code
-   * JsonObject} or {@code Pair}, whose columns and types a first pass finds.
+   * Writes a folder of Snappy-compressed files. The class is a record's, or else {@code Map},
+   * {@code JsonObject} or {@code Pair}, whose columns and types a first pass finds.
    */
   public static <T> FileSink<T> sink(String path, Class<T> record) {
     var format = new ParquetFormat<>(record, ParquetFormat.ROW_GROUP_BYTES);

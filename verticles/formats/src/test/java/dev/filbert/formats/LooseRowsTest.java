@@ -31,7 +31,8 @@ class LooseRowsTest extends SinkFixture {
 
   /** Each is a partition of its own. */
   private static Dataset<JsonObject> objects(String... texts) {
-    return run.parallelize(List.of(texts), texts.length).map(t -> new JsonObject(t.replace('\'', '"')));
+    return run.parallelize(List.of(texts), texts.length)
+        .map(t -> new JsonObject(t.replace('\'', '"')));
   }
 
   @Test
@@ -76,7 +77,15 @@ class LooseRowsTest extends SinkFixture {
     String file = "'" + path("x.parquet") + "'";
     assertThat(duck("select column_type from (describe from " + file + ")"))
         .containsExactly(
-            "BIGINT", "DOUBLE", "VARCHAR", "DECIMAL(38,18)", "DATE", "VARCHAR", "VARCHAR", "VARCHAR", "BOOLEAN");
+            "BIGINT",
+            "DOUBLE",
+            "VARCHAR",
+            "DECIMAL(38,18)",
+            "DATE",
+            "VARCHAR",
+            "VARCHAR",
+            "VARCHAR",
+            "BOOLEAN");
     assertThat(duck("select a, b, c, d::double, e, g, h from " + file))
         .containsExactly(
             "1|1.0|1|1.0E19|2025-12-25|<null>|<null>",
@@ -89,7 +98,9 @@ class LooseRowsTest extends SinkFixture {
   void pairsAreAKeyAndAValue(Format format) {
     record Count(String key, long value) {}
     PairDataset<String, Long> counts =
-        run.parallelize(List.of("a", "b", "a"), 2).mapToPair(w -> Pair.of(w, 1L)).reduceByKey(Long::sum);
+        run.parallelize(List.of("a", "b", "a"), 2)
+            .mapToPair(w -> Pair.of(w, 1L))
+            .reduceByKey(Long::sum);
     counts.write(format.sink(path("out"), Pair.class)).await();
     counts.write(format.sink(path("by"), Pair.class).partitionBy("key")).await();
     counts.filter(pair -> false).write(format.sink(path("none"), Pair.class).singleFile()).await();

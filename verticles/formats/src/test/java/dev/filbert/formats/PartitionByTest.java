@@ -105,8 +105,8 @@ class PartitionByTest extends SinkFixture {
   void awkwardTextReadsBackHereAndInDuckDbAndIsFoundByAFilter(Format format) throws Exception {
     List<Tagged> rows =
         tagged(
-            "a/b", "a+b", "50%", "%41", "a=b", "12:00", null, "NULL", "null", "NA", " a ", "..", "02",
-            "a\\b", "{x}[*?]", "\"'#^", "a\nb", "_x", "A+B");
+            "a/b", "a+b", "50%", "%41", "a=b", "12:00", null, "NULL", "null", "NA", " a ", "..",
+            "02", "a\\b", "{x}[*?]", "\"'#^", "a\nb", "_x", "A+B");
     String out = path("out");
     run.parallelize(rows, 2).write(format.sink(out, Tagged.class).partitionBy("tag")).await();
 
@@ -114,7 +114,8 @@ class PartitionByTest extends SinkFixture {
     assertThat(table.collect().await()).containsExactlyInAnyOrderElementsOf(rows);
     for (Tagged row : rows) {
       String tag = row.tag;
-      var found = tag == null ? table.filter(r -> r.tag == null) : table.filter(r -> tag.equals(r.tag));
+      var found =
+          tag == null ? table.filter(r -> r.tag == null) : table.filter(r -> tag.equals(r.tag));
       assertThat(found.collect().await()).containsExactly(row);
     }
     assertThat(files(out)).anyMatch(name -> name.startsWith("tag=a+b/part-00000."));
@@ -202,7 +203,9 @@ class PartitionByTest extends SinkFixture {
             .skip(1)
             .map(component -> component.getName())
             .toArray(String[]::new);
-    run.parallelize(rows, 2).write(format.sink(path("out"), Every.class).partitionBy(names)).await();
+    run.parallelize(rows, 2)
+        .write(format.sink(path("out"), Every.class).partitionBy(names))
+        .await();
 
     var table = run.read(format.source(path("out"), Every.class));
     assertThat(table.collect().await()).containsExactlyInAnyOrderElementsOf(rows);
@@ -220,7 +223,9 @@ class PartitionByTest extends SinkFixture {
             new Sale(3, DAY, Optional.of("x"), "\0"));
     String out = path("out");
     FileSink<Sale> sink = Csv.sink(out, Sale.class, ';').overwrite().partitionBy("day", "shop");
-    run.parallelize(List.of(new Sale(0, DAY.minusDays(1), Optional.empty(), "")), 1).write(sink).await();
+    run.parallelize(List.of(new Sale(0, DAY.minusDays(1), Optional.empty(), "")), 1)
+        .write(sink)
+        .await();
     run.parallelize(rows, 1).write(sink).await();
 
     assertThat(files(out))
@@ -256,10 +261,12 @@ class PartitionByTest extends SinkFixture {
     assertThatThrownBy(() -> sink.partitionBy("id", "tag")).hasMessageContaining("needs a column");
     assertThatThrownBy(() -> sink.partitionBy("id", "id")).hasMessageContaining("different names");
     assertThatThrownBy(sink::partitionBy).hasMessageContaining("one or more");
-    assertThatThrownBy(() -> sink.partitionBy("id").partitionBy("tag")).hasMessageContaining("one call");
+    assertThatThrownBy(() -> sink.partitionBy("id").partitionBy("tag"))
+        .hasMessageContaining("one call");
     assertThatThrownBy(() -> sink.partitionBy("id").singleFile()).hasMessageContaining("both");
     assertThatThrownBy(() -> sink.singleFile().partitionBy("id")).hasMessageContaining("both");
-    assertThatThrownBy(() -> TextFiles.sink("out").partitionBy("id")).hasMessageContaining("columns");
+    assertThatThrownBy(() -> TextFiles.sink("out").partitionBy("id"))
+        .hasMessageContaining("columns");
     for (String name : List.of("list", "bytes")) {
       assertThatThrownBy(() -> JsonLines.sink("out", Odd.class).partitionBy(name))
           .hasMessageContainingAll(name, "cannot hold");
@@ -286,7 +293,8 @@ class PartitionByTest extends SinkFixture {
         .write(Csv.sink(path("out"), Tagged.class).partitionBy("tag"))
         .await();
     assertThat(files(folder.toString()))
-        .containsExactly("out/_SUCCESS", "out/tag=1-0/part-00000.csv", "out/tag=1-1/part-00000.csv");
+        .containsExactly(
+            "out/_SUCCESS", "out/tag=1-0/part-00000.csv", "out/tag=1-1/part-00000.csv");
   }
 
   @Test
@@ -299,7 +307,8 @@ class PartitionByTest extends SinkFixture {
         .await();
     assertThat(MOST_OPEN.get()).isBetween(1, before + 50);
     assertThat(files(path("out"))).hasSize(10_001);
-    assertThat(Path.of(path("out"), "tag=t9876/part-00000.csv")).hasContent("id\n9876\n19876\n29876");
+    assertThat(Path.of(path("out"), "tag=t9876/part-00000.csv"))
+        .hasContent("id\n9876\n19876\n29876");
   }
 
   @Test
@@ -307,7 +316,9 @@ class PartitionByTest extends SinkFixture {
     List<List<Pair<String, List<Long>>>> results = new ArrayList<>();
     for (String memory : List.of("16KiB", "64MiB")) {
       Filbert own =
-          Filbert.start(new FilbertOptions().setMaster("local[1]").set("executor.task-memory", memory)).await();
+          Filbert.start(
+                  new FilbertOptions().setMaster("local[1]").set("executor.task-memory", memory))
+              .await();
       results.add(
           own.newRun("test")
               .range(0, 60_000, 1)

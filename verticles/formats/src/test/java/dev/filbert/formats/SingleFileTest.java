@@ -62,7 +62,8 @@ class SingleFileTest extends SinkFixture {
     Files.createDirectory(folder.resolve("empty"));
     var sink = format.sink(path("out"), Item.class).singleFile().overwrite();
     for (var none :
-        List.of(items().filter(item -> false), run.read(format.source(path("empty"), Item.class)))) {
+        List.of(
+            items().filter(item -> false), run.read(format.source(path("empty"), Item.class)))) {
       none.write(sink).await();
       assertThat(run.read(format.source(path("out"), Item.class)).count().await()).isZero();
       if (format == Format.CSV) {

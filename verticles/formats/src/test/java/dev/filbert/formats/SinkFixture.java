@@ -64,7 +64,10 @@ abstract class SinkFixture {
   static List<String> files(String path) throws IOException {
     Path top = Path.of(path);
     try (Stream<Path> all = Files.walk(top)) {
-      return all.filter(Files::isRegularFile).map(f -> top.relativize(f).toString()).sorted().toList();
+      return all.filter(Files::isRegularFile)
+          .map(f -> top.relativize(f).toString())
+          .sorted()
+          .toList();
     }
   }
 

@@ -3,7 +3,9 @@ package dev.filbert.io.fs;
 import java.io.IOException;
 import java.io.Serializable;
 
-/** One file of output that no reader sees yet. Attempts add pieces, and the submitter joins them. */
+/**
+ * One file of output that no reader sees yet. Attempts add pieces, and the submitter joins them.
+ */
 public interface FileDraft extends Serializable {
   /** Begins a piece, which is never published. */
   NewFile newFile(String name) throws IOException;
