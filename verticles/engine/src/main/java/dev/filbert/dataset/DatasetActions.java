@@ -19,6 +19,7 @@ import dev.filbert.plan.Leaders;
 import dev.filbert.plan.Sorting;
 import dev.filbert.plan.Terminals;
 import dev.filbert.serial.Frozen;
+import dev.filbert.spi.TableSink;
 import dev.filbert.submitter.Actions;
 import dev.filbert.submitter.PlannedDataset;
 import io.vertx.core.Future;
@@ -223,7 +224,10 @@ abstract class DatasetActions<T> implements Dataset<T> {
   private Future<Void> write(Call call, Sink<?> sink) {
     Frozen<Sink<Object>> frozen = call.freeze(sink);
     return effect(
-        call, planned -> run.actions.write(call, planned, frozen, sink instanceof FileSink));
+        call,
+        planned ->
+            run.actions.write(
+                call, planned, frozen, sink instanceof FileSink || sink instanceof TableSink));
   }
 
   private Future<Void> effect(Call call, Function<PlannedDataset, Future<Void>> work) {

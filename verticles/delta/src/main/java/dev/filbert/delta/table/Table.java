@@ -2,6 +2,7 @@ package dev.filbert.delta.table;
 
 import dev.filbert.delta.kernel.KernelEngine;
 import dev.filbert.io.FileSystems;
+import dev.filbert.io.fs.Entry;
 import dev.filbert.io.fs.FileSystem;
 import io.delta.kernel.SnapshotBuilder;
 import io.delta.kernel.TableManager;
@@ -12,28 +13,34 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.Serializable;
 import java.net.URI;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Where a table lies, or is to lie. */
 public record Table(FileSystem system, String location) implements Serializable {
   static final String LOG = "_delta_log";
 
+  private static final Pattern COMMIT = Pattern.compile("0\\d{19}\\.json");
   private static final int MAX_LISTINGS = 3;
 
   public static Table at(String path) throws IOException {
     FileSystem system = FileSystems.of(path);
-    String location = system.locate(path);
-    // Kernel would drop a ".." without regard for links.
-    boolean climbs = (location + "/").contains("/../");
-    return new Table(
-        system, (climbs ? resolved(system, location) : location).replaceFirst("/$", ""));
+    return new Table(system, resolved(system, system.locate(path)).replaceFirst("/+$", ""));
   }
 
+  /** Without links, so that a table has one location however it is reached. */
   private static String resolved(FileSystem system, String location) throws IOException {
-    int slash = location.lastIndexOf('/');
-    return system.find(location) != null || slash <= 0
-        ? system.resolve(location)
-        : resolved(system, location.substring(0, slash)) + location.substring(slash);
+    try {
+      return system.resolve(location);
+    } catch (NoSuchFileException e) {
+      int slash = location.lastIndexOf('/');
+      return (slash == 0 ? "" : resolved(system, location.substring(0, slash)))
+          + location.substring(slash);
+    }
   }
 
   /** That version, or the latest for null. */
@@ -72,6 +79,34 @@ public record Table(FileSystem system, String location) implements Serializable 
   String commitFile(long version) {
     String digits = Long.toString(version);
     return location + "/" + LOG + "/" + "0".repeat(20 - digits.length()) + digits + ".json";
+  }
+
+  /** The version that a file of this name commits, or -1. */
+  static long versionOf(String name) {
+    return COMMIT.matcher(name).matches() ? Long.parseLong(name.substring(0, 20)) : -1;
+  }
+
+  static String nameOf(String location) {
+    return location.substring(location.lastIndexOf('/') + 1);
+  }
+
+  /** The files in its folders, apart from the log's, those behind links and another table's. */
+  List<Entry> dataFiles() throws IOException {
+    List<String> others = new ArrayList<>();
+    Predicate<Entry> wanted =
+        entry -> {
+          String name = entry.name();
+          if (name.equals(LOG) && !entry.location.equals(location + "/" + LOG)) {
+            others.add(entry.location.substring(0, entry.location.length() - LOG.length()));
+          }
+          boolean isHidden = name.startsWith(".") || (name.startsWith("_") && !name.contains("="));
+          return entry.type == Entry.Type.FILE || (entry.type == Entry.Type.FOLDER && !isHidden);
+        };
+    List<Entry> files =
+        system.find(location) == null ? List.of() : system.listFiles(location, wanted);
+    return files.stream()
+        .filter(file -> others.stream().noneMatch(file.location::startsWith))
+        .toList();
   }
 
   /** The location of a path in the log, which is a URI and most often a relative one. */

@@ -22,6 +22,7 @@ import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.TypeDefinedOrder;
 import org.apache.parquet.format.Util;
+import org.jspecify.annotations.Nullable;
 
 /** Writes records as a Parquet file, holding one row group in memory at a time. */
 public record ParquetFormat<T>(RowColumns columns, long rowGroupBytes) implements RowFormat<T> {
@@ -44,11 +45,16 @@ public record ParquetFormat<T>(RowColumns columns, long rowGroupBytes) implement
 
   @Override
   public void write(Iterator<T> records, OutputStream out) throws IOException {
+    write(records, out, null);
+  }
+
+  FileMetaData write(Iterator<T> records, OutputStream out, @Nullable TableColumn table)
+      throws IOException {
     out.write(MAGIC);
     long position = MAGIC.length;
     List<RowGroup> groups = new ArrayList<>();
     while (records.hasNext()) {
-      var layout = new ParquetLayout(columns);
+      var layout = new ParquetLayout(columns, table);
       var group = new RowGroup(new ArrayList<>(), 0, fill(layout, records));
       for (ParquetChunk chunk : layout.chunks) {
         ColumnChunk written = chunk.writeTo(out, position);
@@ -58,7 +64,7 @@ public record ParquetFormat<T>(RowColumns columns, long rowGroupBytes) implement
       }
       groups.add(group);
     }
-    finish(groups, out);
+    return finish(groups, out, table);
   }
 
   /** Each piece is a whole file. Its pages are copied as they are, under one footer. */
@@ -82,11 +88,12 @@ public record ParquetFormat<T>(RowColumns columns, long rowGroupBytes) implement
         shift += pages.transferTo(out);
       }
     }
-    finish(groups, out);
+    finish(groups, out, null);
   }
 
-  private void finish(List<RowGroup> groups, OutputStream out) throws IOException {
-    var layout = new ParquetLayout(columns);
+  private FileMetaData finish(List<RowGroup> groups, OutputStream out, @Nullable TableColumn table)
+      throws IOException {
+    var layout = new ParquetLayout(columns, table);
     long rows = groups.stream().mapToLong(group -> group.num_rows).sum();
     var footer = new FileMetaData(1, layout.field().flatten().toList(), rows, groups);
     footer.setCreated_by("filbert version 1");
@@ -97,6 +104,7 @@ public record ParquetFormat<T>(RowColumns columns, long rowGroupBytes) implement
     bytes.writeTo(out);
     out.write(ByteBuffer.allocate(4).order(ByteOrder.LITTLE_ENDIAN).putInt(bytes.size()).array());
     out.write(MAGIC);
+    return footer;
   }
 
   /** Encodes one row group, and gives its number of rows. */

@@ -40,6 +40,8 @@ public final class ParquetLayout {
       if (value != null) {
         writer.accept(value, repetition);
         return;
+      } else if (field.element().repetition_type == REQUIRED) {
+        throw TableFit.missing();
       }
       for (ParquetChunk chunk : chunks) {
         chunk.addNull(repetition, place.definition() - 1);
@@ -68,12 +70,17 @@ public final class ParquetLayout {
   }
 
   ParquetLayout(RowColumns columns) {
+    this(columns, null);
+  }
+
+  /** Within a table, its declarations give the names and types, and not the record. */
+  ParquetLayout(RowColumns columns, @Nullable TableColumn table) {
     var element = new SchemaElement(columns.type().getSimpleName());
     var top = new Place(List.of(), 0, 0);
     root =
         columns.isLoose()
             ? cells(element, top, columns)
-            : fields(element, top, columns.type(), columns.components());
+            : fields(element, top, columns.type(), columns.components(), table);
   }
 
   ParquetField field() {
@@ -88,7 +95,7 @@ public final class ParquetLayout {
     List<String> names = columns.names();
     List<ValueType> types = names.stream().map(columns::typeOf).toList();
     List<Node> nodes =
-        names.stream().map(name -> value(name, place, columns.typeOf(name), -1)).toList();
+        names.stream().map(name -> value(name, place, columns.typeOf(name), -1, null)).toList();
     var valuesOf = columns.cells(names);
     return group(
         element,
@@ -107,7 +114,11 @@ public final class ParquetLayout {
   }
 
   private Node fields(
-      SchemaElement element, Place place, Class<?> record, List<RecordShape.Component> components) {
+      SchemaElement element,
+      Place place,
+      Class<?> record,
+      List<RecordShape.Component> components,
+      @Nullable TableColumn declared) {
     if (!enclosing.add(record)) {
       throw new IllegalArgumentException(
           "Parquet cannot hold "
@@ -115,14 +126,16 @@ public final class ParquetLayout {
               + ", which contains itself. Use JSON Lines.");
     }
     Member[] members = new Member[components.size()];
+    RecordShape shape = RecordShape.of(record);
+    List<TableColumn> columns = declared == null ? null : TableFit.columnsOf(shape, declared);
     for (int i = 0; i < members.length; i++) {
       RecordShape.Component part = components.get(i);
-      Node node = value(part.column(), place, part.type(), part.scale());
-      members[i] =
-          new Member(
-              part,
-              ACCESSORS.get(record).get(RecordShape.of(record).components.indexOf(part)),
-              node);
+      int index = shape.components.indexOf(part);
+      TableColumn column = columns == null ? null : columns.get(index);
+      String name = column == null ? part.column() : column.stored();
+      Node node = value(name, place, part.type(), part.scale(), column);
+      boolean converts = column != null && column.kind() != part.type().kind();
+      members[i] = new Member(part, ACCESSORS.get(record).get(index), node, converts);
     }
     enclosing.remove(record);
     return group(
@@ -136,43 +149,65 @@ public final class ParquetLayout {
         });
   }
 
-  private Node value(String name, Place parent, ValueType type, int scale) {
-    SchemaElement element = element(name, type.javaClass().isPrimitive() ? REQUIRED : OPTIONAL);
+  private Node value(
+      String name, Place parent, ValueType type, int scale, @Nullable TableColumn declared) {
+    boolean required = type.javaClass().isPrimitive() || (declared != null && !declared.nullable());
+    SchemaElement element = element(name, required ? REQUIRED : OPTIONAL);
     Place place = below(parent, element);
     return switch (type.kind()) {
       case RECORD ->
-          fields(element, place, type.javaClass(), RecordShape.of(type.javaClass()).components);
-      case LIST -> list(element, place, type.element(), scale);
-      case MAP -> map(element, place, type.element(), scale);
+          fields(
+              element,
+              place,
+              type.javaClass(),
+              RecordShape.of(type.javaClass()).components,
+              declared);
+      case LIST -> list(element, place, type.element(), scale, declared);
+      case MAP -> map(element, place, type.element(), scale, declared);
       case ANY ->
           throw new IllegalArgumentException(
               "Parquet cannot hold the Object in '" + name + "'. Use a JsonObject, or JSON Lines.");
-      default -> leaf(element, place, type.kind(), scale);
+      default ->
+          leaf(
+              element,
+              place,
+              declared == null
+                  ? ParquetScalars.declare(element, type.kind(), scale)
+                  : ParquetScalars.declare(element, declared));
     };
   }
 
-  private Node leaf(SchemaElement element, Place place, Kind kind, int scale) {
-    ParquetScalars.Writer writer = ParquetScalars.declare(element, kind, scale);
+  private Node leaf(SchemaElement element, Place place, ParquetScalars.Writer writer) {
     var chunk = new ParquetChunk(element, place, scratch);
     chunks.add(chunk);
     return new Node(new ParquetField(element, List.of()), place, List.of(chunk), writer.to(chunk));
   }
 
-  private Node list(SchemaElement element, Place place, ValueType type, int scale) {
+  private Node list(
+      SchemaElement element,
+      Place place,
+      ValueType type,
+      int scale,
+      @Nullable TableColumn declared) {
     SchemaElement repeated = element("list", REPEATED);
     Place inner = below(place, repeated);
-    Node item = value("element", inner, type, scale);
+    Node item = value("element", inner, type, scale, declared == null ? null : declared.content());
     Node entry = group(repeated, inner, List.of(item), (v, at) -> item.write(type.unwrap(v), at));
     element.setConverted_type(ConvertedType.LIST).setLogicalType(LogicalType.LIST(new ListType()));
     return group(element, place, List.of(entry), (list, at) -> each(entry, (List<?>) list, at));
   }
 
-  private Node map(SchemaElement element, Place place, ValueType type, int scale) {
+  private Node map(
+      SchemaElement element,
+      Place place,
+      ValueType type,
+      int scale,
+      @Nullable TableColumn declared) {
     SchemaElement repeated = element("key_value", REPEATED);
     Place inner = below(place, repeated);
     SchemaElement named = element("key", REQUIRED);
-    Node key = leaf(named, below(inner, named), Kind.STRING, -1);
-    Node item = value("value", inner, type, scale);
+    Node key = leaf(named, below(inner, named), ParquetScalars.declare(named, Kind.STRING, -1));
+    Node item = value("value", inner, type, scale, declared == null ? null : declared.content());
     Node entry =
         group(
             repeated,
@@ -225,8 +260,10 @@ public final class ParquetLayout {
     private final Class<?> given;
     private final MethodHandle accessor;
     private final ParquetChunk first;
+    private final boolean converts;
 
-    Member(RecordShape.Component component, MethodHandle accessor, Node node) {
+    Member(RecordShape.Component component, MethodHandle accessor, Node node, boolean converts) {
+      this.converts = converts;
       this.component = component;
       this.accessor = accessor;
       this.node = node;
@@ -248,7 +285,9 @@ public final class ParquetLayout {
 
     void write(Object record, int repetition) {
       try {
-        if (given == long.class) {
+        if (converts) {
+          node.write(component.type().unwrap(accessor.invoke(record)), repetition);
+        } else if (given == long.class) {
           first.add((long) accessor.invokeExact(record), repetition);
         } else if (given == double.class) {
           first.add(Double.doubleToRawLongBits((double) accessor.invokeExact(record)), repetition);

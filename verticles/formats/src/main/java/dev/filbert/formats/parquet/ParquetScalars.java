@@ -59,13 +59,25 @@ final class ParquetScalars {
       case LONG -> number(column, Type.INT64, ParquetColumn::bitsOf);
       case FLOAT -> number(column, Type.FLOAT, ParquetColumn::bitsOf);
       case DOUBLE -> number(column, Type.DOUBLE, ParquetColumn::bitsOf);
-      case BIG_INTEGER -> decimal(column, 0);
-      case DECIMAL -> decimal(column, scale < 0 ? 18 : scale);
+      case BIG_INTEGER -> decimal(column, PRECISION, 0);
+      case DECIMAL -> decimal(column, PRECISION, scale < 0 ? 18 : scale);
       case DATE -> date(column);
       case TIME, DATE_TIME, INSTANT -> time(column, kind, scale < 0 ? 6 : scale);
       case UUID -> uuid(column);
       case BYTES -> bytes(column);
       default -> text(column);
+    };
+  }
+
+  /** Gives the column a table's type, into which each value is first converted. */
+  static Writer declare(SchemaElement column, TableColumn declared) {
+    Writer writer =
+        declared.kind() == Kind.DECIMAL
+            ? decimal(column, declared.precision(), declared.scale())
+            : declare(column, declared.kind(), -1);
+    return chunk -> {
+      ObjIntConsumer<Object> adding = writer.to(chunk);
+      return (value, repetition) -> adding.accept(TableFit.value(value, declared), repetition);
     };
   }
 
@@ -133,14 +145,18 @@ final class ParquetScalars {
     return ByteBuffer.allocate(FIXED_BYTES).putLong(high).putLong(low).array();
   }
 
-  private static Writer decimal(SchemaElement column, int scale) {
+  private static Writer decimal(SchemaElement column, int precision, int scale) {
     if (scale > PRECISION) {
       throw new IllegalArgumentException("The scale of '" + column.name + "' must be 0 to 38");
     }
-    column.setPrecision(PRECISION).setScale(scale);
+    column.setPrecision(precision).setScale(scale);
     column
         .setConverted_type(ConvertedType.DECIMAL)
-        .setLogicalType(LogicalType.DECIMAL(new DecimalType(scale, PRECISION)));
+        .setLogicalType(LogicalType.DECIMAL(new DecimalType(scale, precision)));
+    if (precision <= 18) {
+      Type type = precision <= 9 ? Type.INT32 : Type.INT64;
+      return number(column, type, value -> ((BigDecimal) value).movePointRight(scale).longValue());
+    }
     return fixed(column, value -> digits(value, scale));
   }
 
