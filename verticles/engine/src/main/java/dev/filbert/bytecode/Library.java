@@ -6,6 +6,7 @@ import java.lang.invoke.MethodType;
 import java.nio.Buffer;
 import java.util.Comparator;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -151,7 +152,11 @@ final class Library {
     if (isFixed || isCursor(owner) || Types.isUsers(type)) {
       return false;
     }
-    return call.isStatic() ? WRITES.contains(call.name()) : !READS.contains(call.name());
+    // A linked map may be ordered by access, and does not tell.
+    boolean reorders = type == LinkedHashMap.class && call.name().startsWith("get");
+    return call.isStatic()
+        ? WRITES.contains(call.name())
+        : reorders || !READS.contains(call.name());
   }
 
   /** Follows what the JDK may do with an argument of this declared type. */

@@ -32,6 +32,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -197,6 +198,7 @@ class BehaviourTest {
   private static List<Case> cases() {
     Set<String> cities = new TreeSet<>(Set.of("Oslo"));
     List<Object> seen = new ArrayList<>();
+    Map<String, Integer> recent = new LinkedHashMap<>(16, 0.75f, true);
     Random random = new Random(1);
     int[] counter = {0};
     BitSet bits = new BitSet();
@@ -324,6 +326,7 @@ class BehaviourTest {
         impure("id", s -> List.of(new Loud(s.id())).toString()),
         impure("id", s -> LOG.contains(s.id())),
         impure("city", s -> seen.add(s.city())),
+        impure("city", s -> recent.get(s.city())),
         impure("city", s -> cities.removeIf(s.city()::equals)),
         impure("city", s -> Stream.of(s.city()).map(seen::add).toList()),
         impure("city", s -> Stream.of(s.city()).max((a, b) -> calls++ > 0 ? a.compareTo(b) : 0)),
