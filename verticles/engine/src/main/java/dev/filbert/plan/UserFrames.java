@@ -7,6 +7,7 @@ import dev.filbert.serial.Shape;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Iterator;
+import java.util.Objects;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -76,6 +77,11 @@ public final class UserFrames {
 
   /** Whether one of Filbert's file formats worded this, so that its class would add nothing. */
   public static boolean isAboutFile(Throwable thrown) {
+    if (thrown instanceof UncheckedIOException wrapper
+        && Objects.equals(wrapper.getMessage(), wrapper.getCause().getMessage())
+        && isAboutFile(wrapper.getCause())) {
+      return true;
+    }
     StackTraceElement[] frames = thrown.getStackTrace();
     boolean aboutIo = thrown instanceof IOException || thrown instanceof UncheckedIOException;
     String origin =

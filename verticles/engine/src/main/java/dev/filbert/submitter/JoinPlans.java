@@ -49,11 +49,11 @@ final class JoinPlans {
     }
     return join.withTable()
         .noting(
-            "broadcasts the %s side%s if it measures at most %d KiB, or else joins by key"
+            "broadcasts the %s side%s if it measures at most %s, or else joins by key"
                 .formatted(
                     rule.held() == 0 ? "left" : "right",
                     rule.column() == null ? "" : " and reads only its keys in " + rule.column(),
-                    limit >> 10))
+                    limit % (1 << 20) == 0 ? (limit >> 20) + " MiB" : limit + " bytes"))
         .needs(new PlannedDataset.MeasureFirst(kind, sides, rule));
   }
 
