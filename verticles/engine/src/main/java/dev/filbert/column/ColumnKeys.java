@@ -47,7 +47,7 @@ public final class ColumnKeys {
           mix(into, count, seed);
         }
       }
-      case NUMBER, VALUE -> {
+      case NUMBER, PACKED, VALUE -> {
         Arrays.fill(into, 0, count, 0);
         add(node, keys, b, o, seed, into);
       }
@@ -60,6 +60,8 @@ public final class ColumnKeys {
     int count = keys.size;
     if (part.kind == Layout.Kind.NUMBER) {
       addNumbers(part.type, keys.bits()[b], count, seed, into);
+    } else if (part.kind == Layout.Kind.PACKED) {
+      addPacked(part.type, keys.bits()[b], count, seed, into);
     } else if (part.type == String.class && seed == 0) {
       addStrings(keys.objects()[o], count, into);
     } else if (part.kind == Layout.Kind.VALUE) {
@@ -88,6 +90,12 @@ public final class ColumnKeys {
       return Float.hashCode(Float.intBitsToFloat((int) bits));
     }
     return type == boolean.class ? Boolean.hashCode(bits != 0) : (int) bits;
+  }
+
+  private static void addPacked(Class<?> type, long[] bits, int count, long seed, long[] into) {
+    for (int i = 0; i < count; i++) {
+      into[i] = into[i] * 31 + Keys.hash(Packing.unpack(type, bits[i]), seed);
+    }
   }
 
   private static void addStrings(Object[] strings, int count, long[] into) {

@@ -1,7 +1,6 @@
 package dev.filbert.column;
 
 import dev.filbert.column.Layout.Kind;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -35,8 +34,6 @@ final class Fitting {
       Set.of(
           "LocalDate",
           "LocalTime",
-          "LocalDateTime",
-          "Instant",
           "OffsetDateTime",
           "ZonedDateTime",
           "Duration",
@@ -60,9 +57,9 @@ final class Fitting {
       return use == null ? Layout.UNUSED : old;
     }
     // Going by the declaration spares a layout, and its code, for each component's first null.
-    Class<?> unboxed = PRIMITIVES.get(declared);
-    if (old.kind == Kind.EMPTY && (unboxed != null || isValue(declared))) {
-      old = unboxed != null ? Layout.nullable(Layout.number(unboxed)) : Layout.value(declared);
+    Layout expected = old.kind == Kind.EMPTY ? leafOf(declared) : null;
+    if (expected != null) {
+      old = expected.kind == Kind.VALUE ? expected : Layout.nullable(expected);
     }
     Layout known =
         old.kind == Kind.NULLABLE ? old.parts.get(0) : old.kind == Kind.NULL ? Layout.EMPTY : old;
@@ -79,11 +76,16 @@ final class Fitting {
 
   private static Layout fitPresent(Layout old, Object value, Use use, int depth) {
     Class<?> type = classOf(value);
-    Class<?> primitive = PRIMITIVES.get(type);
+    Layout leaf = leafOf(type);
     boolean first = old.kind == Kind.EMPTY;
-    if (primitive != null || isValue(type)) {
-      Layout leaf = primitive != null ? Layout.number(primitive) : Layout.value(type);
-      return first || old.equals(leaf) ? leaf : Layout.OBJECT;
+    if (leaf != null) {
+      if (!first && old.type != leaf.type) {
+        return Layout.OBJECT;
+      }
+      return leaf.kind == Kind.PACKED
+              && (old.kind == Kind.VALUE || Packing.packAny(value) == Packing.TOO_LARGE)
+          ? Layout.value(type)
+          : leaf;
     } else if (depth == MAX_DEPTH) {
       return Layout.OBJECT;
     } else if (value instanceof Optional<?> optional && (first || old.kind == Kind.OPTIONAL)) {
@@ -113,11 +115,16 @@ final class Fitting {
     return Layout.record(type, parts);
   }
 
-  private static boolean isValue(Class<?> type) {
-    return type == String.class
-        || type.isEnum()
-        || type == BigDecimal.class
-        || type == UUID.class
-        || (type.getPackageName().equals("java.time") && TIMES.contains(type.getSimpleName()));
+  private static @Nullable Layout leafOf(Class<?> type) {
+    Class<?> primitive = PRIMITIVES.get(type);
+    if (primitive != null || Packing.suits(type)) {
+      return primitive != null ? Layout.number(primitive) : Layout.packed(type);
+    }
+    boolean isValue =
+        type == String.class
+            || type.isEnum()
+            || type == UUID.class
+            || (type.getPackageName().equals("java.time") && TIMES.contains(type.getSimpleName()));
+    return isValue ? Layout.value(type) : null;
   }
 }

@@ -19,6 +19,8 @@ public final class Layout {
     UNUSED(0, 0),
     /** A primitive or its box: a whole number, the raw bits of a fraction, or 0 or 1. */
     NUMBER(1, 0),
+    /** A decimal or a time that {@link Packing} can hold. */
+    PACKED(1, 0),
     /** Nulls and small immutable objects of exactly one class, such as strings or dates. */
     VALUE(0, 1),
     /** Anything. */
@@ -96,6 +98,10 @@ public final class Layout {
       return primitive == long.class ? LONG : DOUBLE;
     }
     return new Layout(Kind.NUMBER, primitive, List.of());
+  }
+
+  public static Layout packed(Class<?> type) {
+    return new Layout(Kind.PACKED, type, List.of());
   }
 
   public static Layout value(Class<?> type) {

@@ -24,6 +24,7 @@ record ReflectedAccess(Layout layout) implements Access {
     return switch (node.kind) {
       case EMPTY, NULL, UNUSED -> declared.isPrimitive() ? box(declared, Layout.POISON) : null;
       case NUMBER -> box(node.type, bits[b][row]);
+      case PACKED -> Packing.unpack(node.type, bits[b][row]);
       case VALUE, OBJECT -> objects[o][row];
       case CODED -> objects[o][(int) bits[b][row]];
       case NULLABLE, OPTIONAL -> {
@@ -59,6 +60,13 @@ record ReflectedAccess(Layout layout) implements Access {
           return MISFIT;
         }
         bits[b][row] = bitsOf(value);
+      }
+      case PACKED -> {
+        if (value == null || value.getClass() != node.type) {
+          return MISFIT;
+        }
+        bits[b][row] = Packing.packAny(value);
+        return bits[b][row] == Packing.TOO_LARGE ? MISFIT : 0;
       }
       case VALUE, OBJECT -> {
         if (value != null

@@ -98,6 +98,12 @@ final class RowCode implements Opcodes {
           code.visitTypeInsn(CHECKCAST, "java/lang/Object");
         }
       }
+      case PACKED -> {
+        element(at.bits, at);
+        code.visitInsn(LALOAD);
+        call(Packing.class, "to" + node.type.getSimpleName(), long.class);
+        code.visitTypeInsn(CHECKCAST, "java/lang/Object");
+      }
       case VALUE, OBJECT, CODED -> {
         if (node.kind == Kind.CODED) {
           code.visitVarInsn(ALOAD, at.objects);
@@ -115,10 +121,7 @@ final class RowCode implements Opcodes {
       case NULLABLE, OPTIONAL -> {
         var absent = new Label();
         var done = new Label();
-        element(at.bits, at);
-        code.visitInsn(LALOAD);
-        code.visitInsn(L2I);
-        code.visitJumpInsn(IFEQ, absent);
+        jumpIfAbsent(at, absent);
         build(node.parts.get(0), Object.class, at.after(1, 0));
         code.visitJumpInsn(GOTO, done);
         code.visitLabel(absent);
@@ -157,6 +160,20 @@ final class RowCode implements Opcodes {
         code.visitVarInsn(ALOAD, value);
         unbox(node.type);
         storeBits(node.type);
+      }
+      case PACKED -> {
+        requireInstance(node.type, value, misfit);
+        code.visitVarInsn(ALOAD, value);
+        code.visitTypeInsn(CHECKCAST, Type.getInternalName(node.type));
+        call(Packing.class, "pack", node.type);
+        int packed = save(long.class);
+        code.visitVarInsn(LLOAD, packed);
+        code.visitLdcInsn(Packing.TOO_LARGE);
+        code.visitInsn(LCMP);
+        code.visitJumpInsn(IFEQ, misfit);
+        element(at.bits, at);
+        code.visitVarInsn(LLOAD, packed);
+        code.visitInsn(LASTORE);
       }
       case VALUE, OBJECT -> {
         element(at.objects, at);
@@ -226,7 +243,22 @@ final class RowCode implements Opcodes {
         source = source.after(read.bits, read.objects);
         target = target.after(written.bits, written.objects);
       }
-    } else if (from.kind == Kind.NUMBER && from.equals(to)) {
+    } else if (from.kind == Kind.NULLABLE
+        && to.kind == Kind.NULLABLE
+        && from.parts.get(0).kind == to.parts.get(0).kind) {
+      var absent = new Label();
+      storePresence(LCONST_0, target);
+      jumpIfAbsent(source, absent);
+      storePresence(LCONST_1, target);
+      copy(
+          from.parts.get(0),
+          source.after(1, 0),
+          to.parts.get(0),
+          target.after(1, 0),
+          weight,
+          misfit);
+      code.visitLabel(absent);
+    } else if ((from.kind == Kind.NUMBER || from.kind == Kind.PACKED) && from.equals(to)) {
       element(target.bits, target);
       element(source.bits, source);
       code.visitInsn(LALOAD);
@@ -311,6 +343,13 @@ final class RowCode implements Opcodes {
   private void element(int array, Place at) {
     code.visitVarInsn(ALOAD, array);
     code.visitVarInsn(ILOAD, at.row);
+  }
+
+  private void jumpIfAbsent(Place at, Label absent) {
+    element(at.bits, at);
+    code.visitInsn(LALOAD);
+    code.visitInsn(L2I);
+    code.visitJumpInsn(IFEQ, absent);
   }
 
   private void storePresence(int constant, Place at) {

@@ -3,10 +3,8 @@ package dev.filbert.sort;
 import dev.filbert.column.Columns;
 import dev.filbert.column.Layout;
 import dev.filbert.storage.ColumnFrame;
-import java.time.Instant;
+import java.math.BigDecimal;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,8 +17,6 @@ final class PackedKeys {
     FLOAT,
     /** A word for every few characters. */
     TEXT,
-    /** The second of a time. Keys that share it must be compared. */
-    SECOND,
     /** No word tells more. */
     COMPARED
   }
@@ -58,9 +54,6 @@ final class PackedKeys {
 
   /** A key's word at a level that has one. */
   static long wordOf(Level level, ColumnFrame frame, int row) {
-    if (level.reading == Reading.SECOND) {
-      return secondOf(frame.objectAt(level.array, row)) ^ Long.MIN_VALUE;
-    }
     long bits =
         frame.numbers.get(level.array < 0 ? frame.layout.bits + ~level.array : level.array, row);
     if (level.reading == Reading.WHOLE) {
@@ -74,19 +67,14 @@ final class PackedKeys {
     return bits ^ ((bits >> 63) | Long.MIN_VALUE);
   }
 
-  private static long secondOf(Object time) {
-    if (time instanceof LocalDateTime local) {
-      return local.toEpochSecond(ZoneOffset.UTC);
-    }
-    return time == null ? Long.MIN_VALUE : ((Instant) time).getEpochSecond();
-  }
-
   /** A date is a number among the objects, which the complement of its array says. */
   private void addLevels(Layout node, int bit, int object) {
     Class<?> type = node.type;
     switch (node.kind) {
       case EMPTY, NULL, UNUSED -> {}
-      case NUMBER, NULLABLE, OPTIONAL -> {
+      case NUMBER, PACKED, NULLABLE, OPTIONAL -> {
+        // Decimals are in order only among those of one scale.
+        isGuess |= type == BigDecimal.class;
         Reading fraction = type == float.class ? Reading.FLOAT : Reading.DOUBLE;
         levels.add(
             new Level(
@@ -103,9 +91,6 @@ final class PackedKeys {
         } else if (type == LocalDate.class) {
           levels.add(new Level(Reading.WHOLE, ~object));
         } else {
-          if (type == Instant.class || type == LocalDateTime.class) {
-            levels.add(new Level(Reading.SECOND, object));
-          }
           levels.addAll(BY_COMPARISON);
         }
       }

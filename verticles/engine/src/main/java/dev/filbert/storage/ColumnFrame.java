@@ -199,6 +199,7 @@ public final class ColumnFrame {
     }
     return switch (kind) {
       case NUMBER -> Layout.number(type);
+      case PACKED -> Layout.packed(type);
       case VALUE -> Layout.value(type);
       case NULLABLE -> Layout.nullable(readLayout());
       case OPTIONAL -> Layout.optional(readLayout());

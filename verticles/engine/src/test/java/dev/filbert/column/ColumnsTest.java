@@ -6,13 +6,18 @@ import dev.filbert.Pair;
 import dev.filbert.function.Combiner;
 import dev.filbert.function.Condition;
 import dev.filbert.function.Mapper;
+import dev.filbert.key.Keys;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Each test has enough rows to go by reflection first, and by generated code later. */
@@ -79,6 +84,45 @@ class ColumnsTest {
       assertThat(columns.layout().isFlat).isEqualTo(any == null || any instanceof Long);
       assertThat(contentOf(columns)).isEqualTo(added);
     }
+  }
+
+  @Test
+  void decimalsAndTimesTakeOneLongUntilOneIsTooLarge() {
+    var noon = LocalDateTime.of(2026, 2, 28, 12, 0);
+    var last = LocalDateTime.of(65_535, 12, 31, 23, 59, 59, 999_999_000);
+    Map<List<?>, List<?>> largeBySmall =
+        Map.of(
+            decimals("0", "0.00", "-99999999999999999", "9.9999999999999999", "-1e-31"),
+            decimals("100000000000000000", "1e-32", "1e1", "-9223372036854775808"),
+            List.of(Instant.ofEpochSecond(-9_223_372_035L, 1), Instant.ofEpochSecond(-1, 5)),
+            List.of(Instant.ofEpochSecond(9_223_372_036L, 999_999_999), Instant.MIN),
+            List.of(noon, last, noon.withYear(0)),
+            List.of(noon.withNano(1), last.plusSeconds(1), noon.withYear(-1)));
+    largeBySmall.forEach(
+        (small, large) -> {
+          for (Object misfit : large) {
+            var columns = new Columns(Use.WHOLE);
+            List<Object> added = new ArrayList<>();
+            for (int i = 0; i < ROWS; i++) {
+              added.add(i == 7 ? null : small.get(i % small.size()));
+              columns.add(added.get(i));
+            }
+            assertThat(columns.layout().objects).isZero();
+            long[] hashes = new long[ROWS];
+            ColumnKeys.hashes(columns, 0, hashes);
+            assertThat(hashes).isEqualTo(added.stream().mapToLong(Keys::hash).toArray());
+
+            added.addAll(List.of(misfit, small.get(0)));
+            columns.add(misfit);
+            columns.add(small.get(0));
+            assertThat(columns.layout()).isEqualTo(Layout.value(misfit.getClass()));
+            assertThat(contentOf(columns)).isEqualTo(added);
+          }
+        });
+  }
+
+  private static List<BigDecimal> decimals(String... numbers) {
+    return Stream.of(numbers).map(BigDecimal::new).toList();
   }
 
   @Test
