@@ -30,4 +30,13 @@ public interface Program {
   default List<Parameter> parameters() {
     return List.of();
   }
+
+  /**
+   * Whether {@link #execute} may be called again from its start, after its node has died or for a
+   * retry. Finished actions then return their recorded results, and no write is repeated. Anything
+   * else that the program does, it does again.
+   */
+  default boolean resumable() {
+    return false;
+  }
 }

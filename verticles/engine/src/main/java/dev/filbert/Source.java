@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 
@@ -29,6 +30,15 @@ public interface Source<T> extends Serializable {
   default List<? extends Split<T>> split(int partitions, Consumer<AutoCloseable> closeWithRun)
       throws Exception {
     return split(partitions);
+  }
+
+  /**
+   * Text that changes whenever the data does. Without it, nothing that is made from this source is
+   * shared, or reused by a resumed run. It is called on the submitter just before and just after
+   * {@link #split}, and may block.
+   */
+  default Optional<String> version() throws Exception {
+    return Optional.empty();
   }
 
   /** One partition of a source. It is sent to an executor, and must read the same every time. */

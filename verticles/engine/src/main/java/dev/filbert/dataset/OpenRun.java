@@ -23,6 +23,7 @@ import dev.filbert.plan.Terminals;
 import dev.filbert.protocol.FromSubmitter;
 import dev.filbert.submitter.Actions;
 import dev.filbert.submitter.RunJobs;
+import dev.filbert.submitter.RunMemory;
 import dev.filbert.submitter.RunObserver;
 import dev.filbert.submitter.Submitter;
 import io.vertx.core.Future;
@@ -35,6 +36,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.RandomAccess;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** A run as its user sees it. Each call crosses from the caller's thread to the run's context. */
 public final class OpenRun implements Run {
@@ -50,11 +52,20 @@ public final class OpenRun implements Run {
     scope = new Call.Scope(jobs.id(), jobs.codec(), new AtomicBoolean());
   }
 
-  /** Opens a run, on any thread and without I/O. */
-  public static Run in(Submitter submitter, RunId id, RunOptions options, RunObserver observer) {
+  /**
+   * Opens a run, on any thread and without I/O. Only a resumable one has a memory, and its options
+   * give every try the first one's parallelism.
+   */
+  public static Run in(
+      Submitter submitter,
+      RunId id,
+      RunOptions options,
+      RunObserver observer,
+      @Nullable RunMemory memory) {
     int asked = options.getParallelism();
     return new OpenRun(
-        submitter.open(id, options, observer), asked > 0 ? asked : Math.max(2, submitter.cores()));
+        submitter.open(id, options, observer, memory),
+        asked > 0 ? asked : Math.max(2, submitter.cores()));
   }
 
   @Override

@@ -161,7 +161,7 @@ public final class RunHost {
     HostedRun hosted = new HostedRun(journal, ticket, submission != null);
     Lifecycle lifecycle = new Lifecycle(this, hosted, submission);
     hosted.lifecycle = lifecycle;
-    lifecycle.opened(OpenRun.in(submitter, runId, options, lifecycle));
+    lifecycle.opened(OpenRun.in(submitter, runId, options, lifecycle, null));
     live.put(journal.id(), hosted);
     return lifecycle;
   }

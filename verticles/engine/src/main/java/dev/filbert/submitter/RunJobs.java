@@ -47,6 +47,9 @@ public final class RunJobs {
   /** How long closing waits for an action that is listing files or committing output. */
   private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(30);
 
+  /** Null unless the run is resumable. */
+  final @Nullable RunMemory memory;
+
   private final Submitter submitter;
   private final RunId id;
   private final @Nullable String pool;
@@ -73,7 +76,13 @@ public final class RunJobs {
   private int nextJob;
   private int nextStage;
 
-  RunJobs(Submitter submitter, RunId id, RunOptions options, RunObserver observer) {
+  RunJobs(
+      Submitter submitter,
+      RunId id,
+      RunOptions options,
+      RunObserver observer,
+      @Nullable RunMemory memory) {
+    this.memory = memory;
     this.submitter = submitter;
     this.id = id;
     this.observer = observer;

@@ -104,9 +104,10 @@ public final class Submitter {
                     .onFailure(e -> storage.close(context)));
   }
 
-  /** Opens a run, on any thread and without I/O. */
-  public RunJobs open(RunId id, RunOptions options, RunObserver observer) {
-    var jobs = new RunJobs(this, id, options, observer);
+  /** Opens a run, on any thread and without I/O. Only a resumable one has a memory. */
+  public RunJobs open(
+      RunId id, RunOptions options, RunObserver observer, @Nullable RunMemory memory) {
+    var jobs = new RunJobs(this, id, options, observer, memory);
     runs.put(id, jobs);
     if (closing) {
       runs.remove(id);
