@@ -87,6 +87,47 @@
         <artifactId>filbert-s3</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <!-- A test that starts an S3Server needs these two. -->
+      <dependency>
+        <groupId>dev.filbert</groupId>
+        <artifactId>filbert-s3</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.gaul</groupId>
+        <artifactId>s3proxy</artifactId>
+        <version>4.1.0</version>
+        <scope>test</scope>
+        <!-- Its back ends for other clouds, its logger, and its own version of the SDK. -->
+        <exclusions>
+          <exclusion>
+            <groupId>com.google.cloud</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>com.azure</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>com.github.openstack4j.core</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>com.github.openstack4j.core.connectors</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>ch.qos.logback</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>software.amazon.awssdk</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
       <dependency>
         <groupId>dev.filbert</groupId>
         <artifactId>filbert-delta</artifactId>

@@ -68,7 +68,8 @@ final class Tallies {
 
   /** Takes over the updates of the work that a cached partition saved this attempt. */
   void adopt(List<Update> updates) {
-    updates.forEach(update -> (update instanceof AccumulatorUpdate ? complete : inherited).add(update));
+    updates.forEach(
+        update -> (update instanceof AccumulatorUpdate ? complete : inherited).add(update));
   }
 
   /** A point in time, for {@link #since}. */

@@ -3,6 +3,7 @@ package dev.filbert.io;
 import dev.filbert.io.fs.Draft;
 import dev.filbert.io.fs.Entry;
 import dev.filbert.io.fs.FileSystem;
+import dev.filbert.io.fs.Ranges;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
@@ -96,9 +97,14 @@ public final class InputFile implements Serializable {
     return stored;
   }
 
+  /** For a format that reads only some parts of the file. */
+  public Ranges ranges() {
+    return system.ranges(entry);
+  }
+
   void requireUnchanged() throws IOException {
     if (!isLogged) {
-      entry.requireSame(system.find(entry.location));
+      system.requireUnchanged(entry);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.filbert.io;
 
+import dev.filbert.io.fs.Catalog;
 import dev.filbert.io.fs.Entry;
 import dev.filbert.io.fs.FileSystem;
 import java.io.FileNotFoundException;
@@ -15,20 +16,22 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** The files that a path names: one file, everything under a folder, or a glob's matches. */
-final class Listing {
+final class Listing implements Catalog.Search {
   private static final int MAX_TRIES = 3;
 
   private static final int MAX_RACES = 1000;
 
   private final FileSystem system;
   private final String pattern;
-  private final Map<String, InputFile> files = new TreeMap<>();
+  private final Map<String, Entry> files = new TreeMap<>();
   private final Map<String, String> locationByTarget = new HashMap<>();
   private final DeltaFolders tables;
+  private Catalog catalog;
   private boolean matched;
 
   private Listing(String path) throws IOException {
     this.system = FileSystems.of(path);
+    this.catalog = system;
     this.pattern = system.locate(path);
     this.tables = new DeltaFolders(system);
   }
@@ -37,8 +40,11 @@ final class Listing {
   static List<InputFile> of(String path, boolean refusesTables) throws IOException {
     for (int tries = 1, races = 0; ; tries++) {
       var listing = new Listing(path);
+      List<InputFile> found = new ArrayList<>();
       try {
-        listing.expand("", listing.pattern);
+        for (Entry file : listing.system.search(listing)) {
+          found.add(new InputFile(listing.system, file));
+        }
       } catch (AccessDeniedException e) {
         throw new IOException("No permission to read " + e.getFile(), e);
       } catch (NoSuchFileException e) {
@@ -57,7 +63,7 @@ final class Listing {
         if (refusesTables) {
           listing.tables.refuse(listing.pattern);
         }
-        return new ArrayList<>(listing.files.values());
+        return found;
       } else if (tries == MAX_TRIES) {
         throw new FileNotFoundException(
             wildcardIn(path) < 0
@@ -67,11 +73,21 @@ final class Listing {
     }
   }
 
+  @Override
+  public List<Entry> filesIn(Catalog catalog) throws IOException {
+    this.catalog = catalog;
+    files.clear();
+    locationByTarget.clear();
+    matched = false;
+    expand("", pattern);
+    return new ArrayList<>(files.values());
+  }
+
   /** Matches what is left of the pattern, below a location that is known. */
   private void expand(String known, String rest) throws IOException {
     int wildcard = wildcardIn(rest);
     int end = wildcard < 0 ? rest.length() : (rest + "/").indexOf('/', wildcard);
-    Entry literal = system.find(system.locate(known + rest.substring(0, end)));
+    Entry literal = catalog.find(system.locate(known + rest.substring(0, end)));
     if (literal != null) {
       // What exists is taken literally, so "report [final].csv" is not a glob.
       accept(literal, rest.substring(end));
@@ -82,7 +98,7 @@ final class Listing {
   }
 
   private void expandGlob(String folder, String glob, String rest) throws IOException {
-    Entry here = system.find(system.locate(folder));
+    Entry here = catalog.find(system.locate(folder));
     if (here == null || here.type == Entry.Type.FILE) {
       return;
     } else if (glob.equals("**")) {
@@ -95,7 +111,7 @@ final class Listing {
       throw new IOException(
           "The input " + pattern + " does not exist, or a [ or { is open at a slash or its end", e);
     }
-    for (Entry child : system.list(here.location)) {
+    for (Entry child : catalog.list(here.location)) {
       if (glob.equals("**")) {
         if (child.type == Entry.Type.FOLDER && isData(child)) {
           expandGlob(child.location, glob, rest);
@@ -121,7 +137,7 @@ final class Listing {
     for (Entry file :
         match.type == Entry.Type.FILE
             ? List.of(match)
-            : system.listFiles(match.location, entry -> isData(tables.passed(entry)))) {
+            : catalog.listFiles(match.location, entry -> isData(tables.passed(entry)))) {
       String other = locationByTarget.put(system.resolve(file.location), file.location);
       if (other != null && !other.equals(file.location) && file.size > 0) {
         throw new IOException(
@@ -129,7 +145,7 @@ final class Listing {
                     + " that reaches only one, or start the link's name with a dot.")
                 .formatted(other, file.location));
       }
-      files.put(file.location, new InputFile(system, file));
+      files.put(file.location, file);
     }
   }
 

@@ -95,7 +95,9 @@ final class Child {
     if (killed.getCount() == 0) {
       throw new IOException("the cluster has closed");
     }
-    process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    var builder = new ProcessBuilder(command).redirectErrorStream(true);
+    builder.environment().putAll(ChildCommand.environment());
+    process = builder.start();
     return process;
   }
 

@@ -5,7 +5,10 @@ import java.io.File;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 
 /** The command line of a {@code local-cluster} child. */
 final class ChildCommand {
@@ -32,6 +35,20 @@ final class ChildCommand {
           "-Dslf4j.");
 
   private ChildCommand() {}
+
+  /** The AWS SDK's properties, as its variables, since a command line must hold no key. */
+  static Map<String, String> environment() {
+    Map<String, String> variables = new HashMap<>();
+    for (String name : System.getProperties().stringPropertyNames()) {
+      if (name.matches("aws\\.\\w+")) {
+        String words = name.replace("disableEc2Metadata", "ec2MetadataDisabled");
+        variables.put(
+            words.replaceAll("\\.|(?=[A-Z])", "_").toUpperCase(Locale.ROOT),
+            System.getProperty(name, ""));
+      }
+    }
+    return variables;
+  }
 
   static List<String> of(int cores, int mebibytes) {
     List<String> command = new ArrayList<>();

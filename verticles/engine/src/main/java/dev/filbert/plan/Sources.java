@@ -7,11 +7,11 @@ import dev.filbert.column.TableSplit;
 import dev.filbert.column.Use;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Workspace;
+import dev.filbert.io.fs.TemporaryFolder;
 import dev.filbert.serial.Frozen;
 import dev.filbert.storage.Blob;
 import dev.filbert.storage.PieceFile;
 import dev.filbert.storage.Values;
-import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -71,16 +71,16 @@ public final class Sources {
   }
 
   /** The files that {@link Terminals.WriteCheckpoint} wrote, each with its size. */
-  public record Checkpoint(List<Pair<String, Long>> files) implements Operator {
+  public record Checkpoint(TemporaryFolder folder, List<Pair<String, Long>> files)
+      implements Operator {
     @Override
     public Flow<?> open(Site site) {
       Pair<String, Long> file = files.get(site.partition());
-      site.workspace().costs().bytesRead += file.value();
-      return site.workspace()
-          .input(
-              new Values<>(
-                  PieceFile.read(Path.of(file.key()), file.value()), site.workspace().codec()))
-          .settled();
+      Workspace workspace = site.workspace();
+      workspace.costs().bytesRead += file.value();
+      var frames = new PieceFile.Reader(folder, file.key(), file.value());
+      workspace.closeAtEnd(frames);
+      return workspace.input(new Values<>(frames, workspace.codec())).settled();
     }
   }
 

@@ -9,6 +9,8 @@ import dev.filbert.flow.Specializer;
 import dev.filbert.function.Action;
 import dev.filbert.function.Combiner;
 import dev.filbert.function.Mapper;
+import dev.filbert.io.fs.NewFile;
+import dev.filbert.io.fs.TemporaryFolder;
 import dev.filbert.key.Keys;
 import dev.filbert.serial.Codec;
 import dev.filbert.serial.Frozen;
@@ -17,8 +19,7 @@ import dev.filbert.storage.PieceFile;
 import dev.filbert.storage.ValueWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.nio.file.NoSuchFileException;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -145,34 +146,39 @@ public final class Terminals {
     }
   }
 
-  /** Gives the path and size of the file that it wrote in {@code folder}. */
-  public record WriteCheckpoint(String folder) implements Terminal {
+  /** Gives the name and size of the file that it wrote in {@code folder}. */
+  public record WriteCheckpoint(TemporaryFolder folder) implements Terminal {
     @Override
     public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
-      if (!Files.isDirectory(Path.of(folder))) {
-        throw new PermanentFailure(
-            "This executor cannot see the checkpoint folder "
-                + folder
-                + ". Pass checkpoint() a folder on a file system that all hosts share.");
-      }
-      Path path = Path.of(folder, site.partition() + "-" + TaskContext.get().attemptId());
-      long size;
-      try (var file = new PieceFile(path)) {
+      String name = site.partition() + "-" + TaskContext.get().attemptId();
+      try (NewFile stored = begin(name)) {
+        var file = new PieceFile(stored.buffered());
         var writer =
             new ValueWriter(
                 (frame, length) -> {
                   try {
                     file.append(frame, length);
                   } catch (IOException e) {
-                    throw new UncheckedIOException(
-                        "Cannot write in " + folder + ": " + e.getMessage(), e);
+                    throw new UncheckedIOException(e.getMessage(), e);
                   }
                 });
         records.pushTo(writer::write);
         writer.flush();
-        size = file.size();
+        file.close();
+        stored.commit();
+        results.accept(new Pair<>(name, file.size()));
       }
-      results.accept(new Pair<>(path.toString(), size));
+    }
+
+    private NewFile begin(String name) throws IOException {
+      try {
+        return folder.newFile(name);
+      } catch (NoSuchFileException e) {
+        throw new PermanentFailure(
+            "This executor cannot see the checkpoint folder "
+                + folder
+                + ". Pass checkpoint() a folder on a file system that all hosts share.");
+      }
     }
   }
 

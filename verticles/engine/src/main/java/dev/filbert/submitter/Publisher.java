@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.filbert.Pair;
 import dev.filbert.concurrent.BlockingPool;
-import dev.filbert.io.local.HeldFolder;
+import dev.filbert.io.FileSystems;
+import dev.filbert.io.fs.TemporaryFolder;
+import dev.filbert.io.local.CheckpointFolder;
 import dev.filbert.key.Keys;
 import dev.filbert.lineage.Call;
 import dev.filbert.lineage.Lineage;
@@ -270,31 +272,27 @@ final class Publisher {
             folder -> {
               BlockingPool.Chore remove = () -> removeCheckpoint(folder);
               return actions
-                  .gather(call, work.input(), new Terminals.WriteCheckpoint(folder.toString()))
+                  .gather(call, work.input(), new Terminals.WriteCheckpoint(folder))
                   .recover(failure -> actions.undo(call, remove, failure))
                   .map(
                       files -> {
                         saved.cleanup.add(remove);
-                        return new Sources.Checkpoint(Actions.concat(files));
+                        return new Sources.Checkpoint(folder, Actions.concat(files));
                       });
             });
   }
 
-  private Path newCheckpointFolder(@Nullable String parent) throws IOException {
-    if (parent == null) {
-      return Files.createDirectories(run.storage().shelf().scratch().newPath("checkpoint"));
+  private TemporaryFolder newCheckpointFolder(@Nullable String parent) throws IOException {
+    if (parent != null) {
+      return FileSystems.of(parent.isEmpty() ? "." : parent).newTemporaryFolder(parent);
     }
-    Path shared = Path.of(parent).toAbsolutePath();
-    if (!Files.isDirectory(shared)) {
-      Files.createDirectories(shared);
-    }
-    HeldFolder.CHECKPOINT.sweep(shared);
-    return HeldFolder.CHECKPOINT.create(shared);
+    Path own = run.storage().shelf().scratch().newPath("checkpoint");
+    return new CheckpointFolder(Files.createDirectories(own).toString());
   }
 
-  private static void removeCheckpoint(Path folder) {
+  private static void removeCheckpoint(TemporaryFolder folder) {
     try {
-      HeldFolder.CHECKPOINT.remove(folder);
+      folder.remove();
     } catch (IOException ignored) {
       // A killed attempt may still be writing. The lock is free now, so a sweep gets the rest.
     }

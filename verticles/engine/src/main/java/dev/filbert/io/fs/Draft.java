@@ -21,4 +21,11 @@ public interface Draft extends Serializable {
   void publish(Map<String, String> winners) throws IOException;
 
   void discard() throws IOException;
+
+  static IOException alreadyExists(Object target) {
+    return new IOException(
+        ("The output %s already exists. Delete it, choose another path, or ask for"
+                + " overwrite() on the sink.")
+            .formatted(target));
+  }
 }

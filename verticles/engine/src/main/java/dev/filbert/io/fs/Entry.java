@@ -46,10 +46,14 @@ public final class Entry implements Serializable {
                   + " on a file system that every executor shares.")
               .formatted(location));
     } else if (now.size != size || !now.version.equals(version)) {
-      throw new IOException(
-          ("The input %s has changed since it was listed. Read it again in a new dataset, or"
-                  + " read a copy that nothing writes to.")
-              .formatted(location));
+      throw changed();
     }
+  }
+
+  public IOException changed() {
+    return new IOException(
+        ("The input %s has changed since it was listed. Read it again in a new dataset, or"
+                + " read a copy that nothing writes to.")
+            .formatted(location));
   }
 }

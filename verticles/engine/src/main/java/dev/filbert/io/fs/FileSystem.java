@@ -1,18 +1,17 @@
 package dev.filbert.io.fs;
 
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Where files lie. It asks only for what an object store can do, so there is no seek, rename or
  * lock. A location is absolute, with {@code /} between its names. Every method may block.
  */
-public interface FileSystem extends Serializable {
+public interface FileSystem extends Catalog, Serializable {
   /** The location of a user's path, whether or not anything is there. */
   String locate(String path) throws IOException;
 
@@ -22,25 +21,33 @@ public interface FileSystem extends Serializable {
   /** What stands for a location among the {@code inputs} of {@link #create}. */
   Path asPath(String location);
 
-  /** What is at a location, or null. */
-  @Nullable Entry find(String location) throws IOException;
-
-  /** What lies directly in a folder, in any order. Anything but a folder holds nothing. */
-  List<Entry> list(String folder) throws IOException;
-
-  /**
-   * The file at a location, or the files at any depth below it, in any order.
-   *
-   * @param wanted says which files and folders below the location count
-   * @throws java.nio.file.NoSuchFileException if something went or was replaced meanwhile
-   */
-  List<Entry> listFiles(String location, Predicate<Entry> wanted) throws IOException;
+  /** What a search finds, with nothing in it of an output that is half committed. */
+  default List<Entry> search(Search search) throws IOException {
+    return search.filesIn(this);
+  }
 
   /**
    * The bytes from {@code start} up to {@code end}, if the file is still as it was listed. An
    * interrupt must not close the stream.
    */
   InputStream read(Entry file, long start, long end) throws IOException;
+
+  /** For a format that reads only some parts of a file. */
+  default Ranges ranges(Entry file) {
+    return (position, into, offset, length) -> {
+      try (var in = new DataInputStream(read(file, position, position + length))) {
+        in.readFully(into, offset, length);
+      }
+    };
+  }
+
+  /** Fails if what was just read may be a mix of two versions of the file. */
+  default void requireUnchanged(Entry file) throws IOException {
+    file.requireSame(find(file.location));
+  }
+
+  /** Makes a folder for a checkpoint within a user's path, and removes those of dead processes. */
+  TemporaryFolder newTemporaryFolder(String path) throws IOException;
 
   /** Begins a file that appears, or replaces another, at its commit. Missing folders are made. */
   NewFile newFile(String location) throws IOException;

@@ -42,11 +42,15 @@ class AttemptFile extends NewFile {
       throw new IOException("Cannot write to " + target + ": an earlier write has failed");
     }
     try (out) {
-      out.getFD().sync();
+      sync();
     } catch (IOException e) {
       throw failed(e);
     }
     committed = true;
+  }
+
+  void sync() throws IOException {
+    out.getFD().sync();
   }
 
   @Override

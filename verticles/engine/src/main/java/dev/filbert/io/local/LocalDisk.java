@@ -6,6 +6,7 @@ import dev.filbert.io.fs.Entry;
 import dev.filbert.io.fs.FileDraft;
 import dev.filbert.io.fs.FileSystem;
 import dev.filbert.io.fs.NewFile;
+import dev.filbert.io.fs.TemporaryFolder;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -98,6 +99,7 @@ public final class LocalDisk implements FileSystem {
     } else if (!above.add(real)) {
       throw new IOException("The input " + path + " links to a folder that holds it");
     }
+    long committed = commitTime(path);
     List<Entry> files = new ArrayList<>();
     for (Entry child : list(locationOf(path))) {
       if (wanted.test(child)) {
@@ -106,11 +108,17 @@ public final class LocalDisk implements FileSystem {
       }
     }
     above.remove(real);
-    if (!Objects.equals(Folders.identityOf(path), attributes.fileKey())) {
+    if (!Objects.equals(Folders.identityOf(path), attributes.fileKey())
+        || commitTime(path) != committed) {
       // An overwrite has passed by.
       throw new NoSuchFileException(location);
     }
     return files;
+  }
+
+  /** Tells two outputs apart where the later has been given the inode of the earlier. */
+  private static long commitTime(Path folder) {
+    return folder.resolve(Draft.SUCCESS).toFile().lastModified();
   }
 
   private static Entry describe(Path path) throws IOException {
@@ -170,6 +178,11 @@ public final class LocalDisk implements FileSystem {
         in.close();
       }
     };
+  }
+
+  @Override
+  public TemporaryFolder newTemporaryFolder(String path) throws IOException {
+    return CheckpointFolder.in(Path.of(path).toAbsolutePath());
   }
 
   @Override

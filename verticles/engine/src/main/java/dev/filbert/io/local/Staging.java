@@ -73,7 +73,7 @@ final class Staging implements Draft, FileDraft {
       throw new IOException("No permission to write to " + target);
     } else if (Files.exists(target, NOFOLLOW_LINKS)) {
       if (!overwrite) {
-        throw alreadyExists(target);
+        throw Draft.alreadyExists(target);
       }
       CommitCheck.requireReplaceable(target, inputs);
       if (Files.isSymbolicLink(target)) {
@@ -170,7 +170,7 @@ final class Staging implements Draft, FileDraft {
     Files.createDirectories(destination.getParent());
     boolean exists = Files.exists(destination, NOFOLLOW_LINKS);
     if (exists && !overwrite) {
-      throw alreadyExists(destination);
+      throw Draft.alreadyExists(destination);
     } else if (exists && (Files.isDirectory(result) || Files.isDirectory(destination))) {
       // Only a file can replace a file in one rename.
       Path replaced = Files.createDirectory(Path.of(folder, REPLACED));
@@ -248,12 +248,5 @@ final class Staging implements Draft, FileDraft {
       }
     }
     return existing;
-  }
-
-  private static IOException alreadyExists(Path target) {
-    return new IOException(
-        ("The output %s already exists. Delete it, choose another path, or ask for"
-                + " overwrite() on the sink.")
-            .formatted(target));
   }
 }

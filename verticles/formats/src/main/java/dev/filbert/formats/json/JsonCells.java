@@ -16,7 +16,8 @@ public final class JsonCells {
   @SuppressWarnings("NullAway") // Only a file's rows need their record and folders.
   public static @Nullable Object parse(String text, ValueType type) {
     var keys = new JsonKeys(type, new JsonOptions(), null);
-    return new JsonBinding(null, Spelling.STANDARD, keys, null).convert(JsonValues.parse(text), type);
+    return new JsonBinding(null, Spelling.STANDARD, keys, null)
+        .convert(JsonValues.parse(text), type);
   }
 
   public static String format(Object value, ValueType type) {

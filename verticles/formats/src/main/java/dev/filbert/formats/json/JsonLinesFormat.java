@@ -56,8 +56,7 @@ public record JsonLinesFormat<T>(RowColumns columns) implements RowFormat<T> {
     json.writeEndObject();
   }
 
-  static void write(JsonGenerator json, @Nullable Object value, ValueType type)
-      throws IOException {
+  static void write(JsonGenerator json, @Nullable Object value, ValueType type) throws IOException {
     if (value == null || value instanceof Boolean || type.kind().isJson()) {
       JsonText.write(json, value);
     } else if (type.kind() == Kind.RECORD) {

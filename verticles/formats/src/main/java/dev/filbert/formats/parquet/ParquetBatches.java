@@ -15,6 +15,7 @@ import dev.filbert.formats.row.Spelling;
 import dev.filbert.formats.row.ValueType;
 import dev.filbert.io.FileSlice;
 import dev.filbert.io.InputFile;
+import dev.filbert.io.fs.Ranges.Range;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -83,7 +84,24 @@ final class ParquetBatches implements Batches {
     if (!mayHold(Map.of())) {
       groups = Collections.emptyIterator();
       split.skipped(scan);
+    } else {
+      file.ranges.expect(file.footer.row_groups.stream().map(this::rangesToRead).iterator());
     }
+  }
+
+  private List<Range> rangesToRead(RowGroup group) {
+    List<Range> ranges = new ArrayList<>();
+    if (group.num_rows > 0 && isInSlice(group)) {
+      Map<List<String>, ColumnChunk> chunks = ParquetFile.chunks(group);
+      for (ParquetColumn column : mayHold(chunks) ? used : List.<ParquetColumn>of()) {
+        for (List<String> path : column.paths()) {
+          ColumnMetaData chunk = file.readable(chunks, path);
+          long start = ParquetFile.start(chunk);
+          ranges.add(new Range(start, start + chunk.total_compressed_size));
+        }
+      }
+    }
+    return ranges;
   }
 
   private List<ParquetColumn> bind() {
@@ -325,5 +343,7 @@ final class ParquetBatches implements Batches {
   }
 
   @Override
-  public void close() {}
+  public void close() {
+    file.ranges.close();
+  }
 }

@@ -56,6 +56,11 @@ abstract class ParquetColumn {
     return Extent.UNKNOWN;
   }
 
+  /** The paths of the chunks that it reads. */
+  List<List<String>> paths() {
+    return List.of();
+  }
+
   /** Moves to a row group. */
   void open(Map<List<String>, ColumnChunk> chunks, long rows) {}
 

@@ -2,8 +2,8 @@ package dev.filbert.formats.parquet;
 
 import dev.filbert.formats.row.BadValue;
 import dev.filbert.io.InputFile;
+import dev.filbert.io.fs.Ranges;
 import java.io.ByteArrayInputStream;
-import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -28,11 +28,13 @@ final class ParquetFile {
       Math.min(Math.max(256 << 20, Runtime.getRuntime().maxMemory() / 8), 2040 << 20);
 
   final FileMetaData footer;
+  final Ranges ranges;
   private final InputFile file;
   private long bytesRead;
 
   ParquetFile(InputFile file) {
     this.file = file;
+    ranges = file.ranges();
     long size = file.size();
     byte[] tail = size < 12 ? new byte[8] : read(size - 8, 8);
     String magic = new String(tail, 4, 4, StandardCharsets.US_ASCII);
@@ -100,8 +102,8 @@ final class ParquetFile {
 
   void read(long position, byte[] target, int offset, int length) {
     requireWithin(position, length);
-    try (var in = new DataInputStream(file.read(position, position + length))) {
-      in.readFully(target, offset, length);
+    try {
+      ranges.read(position, target, offset, length);
     } catch (IOException e) {
       throw new UncheckedIOException(e.getMessage(), e);
     }

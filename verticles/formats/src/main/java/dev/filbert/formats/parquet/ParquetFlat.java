@@ -58,6 +58,11 @@ final class ParquetFlat extends ParquetColumn {
   }
 
   @Override
+  List<List<String>> paths() {
+    return List.of(path);
+  }
+
+  @Override
   void open(Map<List<String>, ColumnChunk> chunks, long rows) {
     ColumnMetaData chunk = file.readable(chunks, path);
     pages.requireRows(chunk.num_values == rows);

@@ -49,6 +49,11 @@ final class ParquetNested extends ParquetColumn {
   }
 
   @Override
+  List<List<String>> paths() {
+    return binding.projection().toMessage().getPaths().stream().map(List::of).toList();
+  }
+
+  @Override
   void open(Map<List<String>, ColumnChunk> chunks, long rows) {
     var store =
         new PageReadStore() {
