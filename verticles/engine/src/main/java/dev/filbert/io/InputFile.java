@@ -7,6 +7,7 @@ import dev.filbert.io.fs.Ranges;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -99,7 +100,11 @@ public final class InputFile implements Serializable {
 
   /** For a format that reads only some parts of the file. */
   public Ranges ranges() {
-    return system.ranges(entry);
+    try {
+      return system.ranges(stored());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
   }
 
   void requireUnchanged() throws IOException {
