@@ -70,7 +70,7 @@ public final class OpenRun implements Run {
 
   @Override
   public String id() {
-    return jobs.id().value();
+    return jobs.id().lasting();
   }
 
   @Override
