@@ -66,7 +66,7 @@ final class Commit {
     }
     Store.delete(now.keySet().stream().filter(it -> !copies.containsKey(it)).toList());
     if (repairs) {
-      Multipart.abortBelow(target);
+      Multipart.abortBelow(target, upload -> true);
     }
     end(true);
   }

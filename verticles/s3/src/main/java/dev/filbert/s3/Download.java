@@ -18,26 +18,36 @@ final class Download extends BulkStream {
   /** Of breaks with no byte between them. */
   private static final int MAX_BREAKS = 6;
 
+  /** A reader of a long range often wants only its start, so that is asked for by itself. */
+  private static final int LONG_BYTES = 4 << 20;
+
+  private static final int START_BYTES = 128 << 10;
+
   private final Entry file;
   private final long end;
   private long position;
+  private long endOfRequest;
   private @Nullable ResponseInputStream<GetObjectResponse> body;
 
   Download(Entry file, long start, long end) {
     this.file = file;
     this.position = start;
     this.end = Math.min(end, file.size);
+    endOfRequest = this.end - start > LONG_BYTES ? start + START_BYTES : this.end;
   }
 
   @Override
   public int read(byte[] into, int offset, int length) throws IOException {
     if (length == 0 || position >= end) {
       return length == 0 ? 0 : -1;
+    } else if (position == endOfRequest) {
+      close();
+      endOfRequest = end;
     }
     for (int breaks = 0; ; breaks++) {
       body = body == null ? open() : body;
       try {
-        int count = body.read(into, offset, (int) Math.min(length, end - position));
+        int count = body.read(into, offset, (int) Math.min(length, endOfRequest - position));
         if (count < 0) {
           throw new EOFException("the connection was closed");
         }
@@ -58,7 +68,7 @@ final class Download extends BulkStream {
 
   private ResponseInputStream<GetObjectResponse> open() throws IOException {
     Address at = Address.of(file.location);
-    String range = position + "-" + (end - 1);
+    String range = position + "-" + (endOfRequest - 1);
     var request = GetObjectRequest.builder().bucket(at.bucket()).key(at.key());
     request.range("bytes=" + range).ifMatch(file.version);
     ResponseInputStream<GetObjectResponse> answer;
@@ -85,7 +95,7 @@ final class Download extends BulkStream {
     body = null;
     if (closing != null) {
       try (closing) {
-        if (position < end) {
+        if (position < endOfRequest) {
           // Closing alone might read all the rest.
           closing.abort();
         }

@@ -130,7 +130,7 @@ final class LeasedFolder implements TemporaryFolder {
 
   private static void empty(Address folder) throws IOException {
     try {
-      Multipart.abortBelow(folder);
+      Multipart.abortBelow(folder, upload -> true);
     } finally {
       Store.delete(Store.below(folder).stream().map(file -> file.location).toList());
     }

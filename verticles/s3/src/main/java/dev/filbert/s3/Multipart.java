@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.AbortMultipartUploadRequest;
@@ -105,8 +106,8 @@ final class Multipart {
     }
   }
 
-  /** Aborts every upload below a folder, whoever began it. */
-  static void abortBelow(Address folder) throws IOException {
+  /** Aborts uploads below a folder, whoever began them. */
+  static void abortBelow(Address folder, Predicate<Entry> dead) throws IOException {
     var request = ListMultipartUploadsRequest.builder().bucket(folder.bucket());
     request.prefix(folder.prefix());
     List<MultipartUpload> open = new ArrayList<>();
@@ -117,7 +118,11 @@ final class Multipart {
       request.keyMarker(page.nextKeyMarker()).uploadIdMarker(page.nextUploadIdMarker());
       more = Boolean.TRUE.equals(page.isTruncated());
     }
-    open.removeIf(it -> !it.key().startsWith(folder.prefix()));
+    open.removeIf(
+        it ->
+            !it.key().startsWith(folder.prefix())
+                || !dead.test(
+                    Store.entry(new Address(folder.bucket(), it.key()), 0, null, it.initiated())));
     Transfers.forEach(open, it -> abort(new Address(folder.bucket(), it.key()), it.uploadId()));
   }
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Fetches the expected ranges of an object in blocks, several at once, in the order of their use.
- * It holds {@link #WINDOW_BYTES}, and at most one more block for each range that is being read.
+ * It runs {@link #WINDOW_BYTES} ahead, and also holds the blocks that are partly read.
  */
 final class ReadAhead implements Ranges {
   static final int WINDOW_BYTES = 16 << 20;
@@ -50,7 +50,7 @@ final class ReadAhead implements Ranges {
   private final Entry file;
   private final NavigableMap<Long, Block> byStart = new TreeMap<>();
   private final Queue<Block> waiting = new ArrayDeque<>();
-  private final List<Block> held = new ArrayList<>();
+  private final List<Block> ahead = new ArrayList<>();
   private Iterator<List<Range>> rounds = Collections.emptyIterator();
   private int plannedRounds;
   private int round;
@@ -97,6 +97,7 @@ final class ReadAhead implements Ranges {
       byStart.values().stream().filter(it -> it.round < round).toList().forEach(this::drop);
     }
     byte[] bytes = Transfers.await(block.bytes == null ? begin(block) : block.bytes);
+    ahead.remove(block);
     int count = copy(bytes, position - block.start, into, offset, most);
     block.unread -= count;
     if (block.unread <= 0) {
@@ -111,8 +112,8 @@ final class ReadAhead implements Ranges {
   }
 
   private void fetchAhead() {
-    while (held.size() < MAX_BLOCKS
-        && held.stream().mapToLong(it -> it.end - it.start).sum() + MAX_BLOCK_BYTES
+    while (ahead.size() < MAX_BLOCKS
+        && ahead.stream().mapToLong(it -> it.end - it.start).sum() + MAX_BLOCK_BYTES
             <= WINDOW_BYTES) {
       if (!waiting.isEmpty()) {
         var unused = begin(waiting.element());
@@ -126,7 +127,7 @@ final class ReadAhead implements Ranges {
 
   /** Cuts large ranges into blocks, and joins small ones that lie close. */
   private void plan(List<Range> ranges) {
-    int share = WINDOW_BYTES / 2 / Math.max(1, ranges.size());
+    int share = WINDOW_BYTES / Math.max(1, ranges.size());
     int size = Math.max(MIN_BLOCK_BYTES, Math.min(share, MAX_BLOCK_BYTES));
     List<Block> blocks = new ArrayList<>();
     Block last = null;
@@ -155,7 +156,7 @@ final class ReadAhead implements Ranges {
 
   private Future<byte[]> begin(Block block) {
     waiting.remove(block);
-    held.add(block);
+    ahead.add(block);
     block.bytes = Transfers.start(() -> fetch(block.start, block.end));
     return block.bytes;
   }
@@ -165,7 +166,7 @@ final class ReadAhead implements Ranges {
     if (block.bytes == null) {
       waiting.remove(block);
     } else {
-      held.remove(block);
+      ahead.remove(block);
       block.bytes.cancel(true);
     }
   }

@@ -144,6 +144,11 @@ record S3FileSystem(Limits limits) implements FileSystem {
   }
 
   @Override
+  public void dropUnfinished(String folder, Predicate<Entry> dead) throws IOException {
+    Multipart.abortBelow(Address.of(locate(folder)), dead);
+  }
+
+  @Override
   public void delete(List<String> locations) throws IOException {
     Store.delete(locations);
   }

@@ -129,7 +129,7 @@ final class Store {
     return new Entry(at.toString(), Entry.Type.FOLDER, 0, "", 0);
   }
 
-  private static Entry entry(Address at, long size, @Nullable String eTag, @Nullable Instant time) {
+  static Entry entry(Address at, long size, @Nullable String eTag, @Nullable Instant time) {
     long modified = Objects.requireNonNullElse(time, Instant.EPOCH).toEpochMilli();
     return new Entry(at.toString(), Entry.Type.FILE, size, version(eTag), modified);
   }

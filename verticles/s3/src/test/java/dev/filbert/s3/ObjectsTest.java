@@ -58,7 +58,7 @@ class ObjectsTest extends OnS3 {
     faults.inject(it -> it.is("PUT", "partNumber=2"), 1, Fault.LOST_REPLY);
     faults.inject(COMPLETION, 1, Fault.LOST_REPLY);
     upload(bytes);
-    assertThat(Arrays.equals(s3.get(bucket + "/file"), bytes)).isTrue();
+    assertThat(Arrays.equals(read(FILES.find(bucket + "/file"), 0, bytes.length), bytes)).isTrue();
     assertThat(faults.requests().stream().filter(it -> it.is("PUT", "partNumber")))
         .extracting(it -> Integer.valueOf(it.headers().get("x-amz-decoded-content-length")))
         .containsExactly(PART, PART, PART, PART, 7);
@@ -90,6 +90,15 @@ class ObjectsTest extends OnS3 {
     }
     assertThat(Thread.interrupted()).isTrue();
     assertNothingIsLeft();
+  }
+
+  @Test
+  void onlyTheUploadsOfDeadWritersAreDropped() throws IOException {
+    for (String key : List.of("t/a/dead", "t/alive", "t2/dead")) {
+      var unused = new Multipart(Address.of(bucket + "/" + key));
+    }
+    FILES.dropUnfinished(bucket + "/t", it -> it.name().equals("dead"));
+    assertThat(s3.openUploads(bucket)).containsExactlyInAnyOrder("t/alive", "t2/dead");
   }
 
   @Test
@@ -201,7 +210,7 @@ class ObjectsTest extends OnS3 {
         .filteredOn(it -> it.is("GET", "/file"))
         .extracting(it -> it.headers().get("Range"))
         .contains("bytes=0-199")
-        .hasSizeBetween(4, 9);
+        .hasSizeBetween(4, 10);
   }
 
   @Test

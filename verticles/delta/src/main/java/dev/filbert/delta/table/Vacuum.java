@@ -83,6 +83,7 @@ public final class Vacuum {
       }
     }
     table.system().delete(unused);
+    table.system().dropUnfinished(table.location(), file -> file.modified < sparedSince);
     return unused.size();
   }
 

@@ -157,5 +157,8 @@ public final class Write<T> implements Sink.Output<T, Write.Receipt> {
                 .filter(file -> file.name().startsWith(prefix) && !kept.contains(file.name()))
                 .map(file -> file.location)
                 .toList());
+    plan.table()
+        .system()
+        .dropUnfinished(plan.table().location(), it -> it.name().startsWith(prefix));
   }
 }

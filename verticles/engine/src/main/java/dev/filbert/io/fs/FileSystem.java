@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * Where files lie. It asks only for what an object store can do, so there is no seek, rename or
@@ -59,6 +60,9 @@ public interface FileSystem extends Catalog, Serializable {
    * @return whether this call's content is there. After an exception, that is not known
    */
   boolean createIfAbsent(String location, byte[] content) throws IOException;
+
+  /** Frees what a store keeps, in no listing, of the new files that killed writers had begun. */
+  default void dropUnfinished(String folder, Predicate<Entry> dead) throws IOException {}
 
   /** Deletes those of these files that exist. */
   void delete(List<String> locations) throws IOException;
