@@ -1,6 +1,7 @@
 package dev.filbert.io.local;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,15 +22,19 @@ final class LoneFile extends AttemptFile {
   }
 
   static LoneFile at(Path target, boolean replaces) throws IOException {
-    makeFolder(target.getParent());
+    makeFolder(parentOf(target));
     return new LoneFile(target.resolveSibling("." + UUID.randomUUID() + ".tmp"), target, replaces);
+  }
+
+  private static Path parentOf(Path path) {
+    return requireNonNull(path.getParent(), "The root is not a file");
   }
 
   private static void makeFolder(Path folder) throws IOException {
     if (!Files.isDirectory(folder)) {
-      makeFolder(folder.getParent());
+      makeFolder(parentOf(folder));
       Files.createDirectories(folder);
-      Folders.sync(folder.getParent());
+      Folders.sync(parentOf(folder));
     }
   }
 
@@ -46,6 +51,6 @@ final class LoneFile extends AttemptFile {
     } finally {
       Files.deleteIfExists(hidden);
     }
-    Folders.sync(target.getParent());
+    Folders.sync(parentOf(target));
   }
 }
