@@ -34,8 +34,8 @@ public interface Source<T> extends Serializable {
 
   /**
    * Text that changes whenever the data does. Without it, nothing that is made from this source is
-   * shared, or reused by a resumed run. It is called on the submitter just before and just after
-   * {@link #split}, and may block.
+   * shared, or reused by a resumed run. It is called on the submitter just before {@link #split},
+   * and may block.
    */
   default Optional<String> version() throws Exception {
     return Optional.empty();

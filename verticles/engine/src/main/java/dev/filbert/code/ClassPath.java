@@ -100,7 +100,7 @@ public final class ClassPath {
     }
   }
 
-  static long checksum(InputStream content) throws IOException {
+  public static long checksum(InputStream content) throws IOException {
     try (content) {
       var checksum = new CRC32();
       byte[] buffer = new byte[32 << 10];

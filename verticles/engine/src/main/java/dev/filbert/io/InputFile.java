@@ -48,6 +48,11 @@ public final class InputFile implements Serializable {
     return entry.name();
   }
 
+  /** Text that tells this file, as it was listed, from any other. */
+  public String stamp() {
+    return entry.size + " " + entry.version + " " + entry.location;
+  }
+
   public long size() {
     return entry.size;
   }

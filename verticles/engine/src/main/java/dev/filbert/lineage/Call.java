@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.filbert.JobFailedException;
 import dev.filbert.id.RunId;
+import dev.filbert.plan.AccumulatorHandle;
 import dev.filbert.plan.Handle;
 import dev.filbert.plan.Thawer;
 import dev.filbert.plan.UserFrames;
@@ -13,6 +14,8 @@ import dev.filbert.serial.Frozen;
 import dev.filbert.storage.ValueWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -91,6 +94,20 @@ public final class Call implements Thawer {
   /** The broadcasts and accumulators that the call's functions use. */
   public List<Handle> captured() {
     return captured;
+  }
+
+  /** The accumulators among them, in an order that is the same in every run. */
+  public List<AccumulatorHandle<?, ?>> accumulators() {
+    List<AccumulatorHandle<?, ?>> found = new ArrayList<>(0);
+    for (Handle handle : captured) {
+      if (handle instanceof AccumulatorHandle<?, ?> accumulator && !found.contains(accumulator)) {
+        found.add(accumulator);
+      }
+    }
+    found.sort(
+        Comparator.<AccumulatorHandle<?, ?>, String>comparing(AccumulatorHandle::name)
+            .thenComparing(Handle::id));
+    return found;
   }
 
   /** What the user's code threw at the submitter, as the failure of this call. */

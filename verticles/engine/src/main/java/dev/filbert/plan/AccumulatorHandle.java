@@ -6,6 +6,7 @@ import dev.filbert.id.RunId;
 import dev.filbert.serial.Codec;
 import dev.filbert.serial.FoldGuard;
 import dev.filbert.serial.Unchecked;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,11 @@ public final class AccumulatorHandle<T, R> extends Handle implements Accumulator
 
   public String name() {
     return name;
+  }
+
+  /** All that it is made of, apart from its run and id. */
+  public List<Object> definition() {
+    return List.of(name, zero, add);
   }
 
   public R zero(Codec codec) {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,9 @@ public final class Encoder {
 
   /** Sees the objects of a function. It is null for data. */
   private final @Nullable Consumer<Object> visitor;
+
+  /** Gives what is written in each object's place, for a frame that is only hashed. */
+  private @Nullable UnaryOperator<Object> standIn;
 
   private final List<Shape> classes = new ArrayList<>(0);
   private byte[] bytes;
@@ -57,6 +61,12 @@ public final class Encoder {
   Encoder(Consumer<Object> visitor) {
     this.visitor = visitor;
     bytes = new byte[512];
+  }
+
+  static Encoder replacing(UnaryOperator<Object> standIn) {
+    var encoder = new Encoder(512);
+    encoder.standIn = standIn;
+    return encoder;
   }
 
   /** The array whose first {@link #size} bytes are written. */
@@ -282,8 +292,12 @@ public final class Encoder {
     return Shape.of(type);
   }
 
+  @SuppressWarnings("ReferenceEquality")
   private void writeShaped(Object value, Shape shape) {
-    if (!shape.isRecord()) {
+    Object other = standIn == null ? value : standIn.apply(value);
+    if (other != value) {
+      writePart(other);
+    } else if (!shape.isRecord()) {
       writeRare(value, shape);
     } else if (shape.alwaysImmutable || shape.isPlanOrMessage) {
       putClass(Tag.RECORD, shape);

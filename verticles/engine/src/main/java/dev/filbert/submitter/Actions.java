@@ -44,6 +44,8 @@ public final class Actions {
   /** How much further {@code take} looks each time that it has too few elements. */
   private static final int TAKE_GROWTH = 4;
 
+  final Fingerprints fingerprints;
+
   private final RunJobs run;
   private final Planner planner;
   private final Publisher publisher;
@@ -52,6 +54,7 @@ public final class Actions {
     this.run = run;
     planner = new Planner(run::nextStage, run.optimises(), this::split);
     publisher = new Publisher(run, planner, this);
+    fingerprints = new Fingerprints(run, publisher);
   }
 
   /** Plans a dataset and starts the work. It completes on the caller's context. */
@@ -274,9 +277,17 @@ public final class Actions {
           boolean pure = Shape.isEngines(source.getClass());
           Class<?> record = null;
           boolean isTable = false;
+          String declared = source.version().orElse(null);
+          List<InputFile> listing = new ArrayList<>();
+          boolean isListed = true;
           for (Source.Split<?> split : source.split(read.partitions(), run::closeWithRun)) {
             splits.add(call.freeze(split));
             noteSizes(split, sizes);
+            if (split instanceof FileSplit<?> listed) {
+              listing.addAll(listed.inputs());
+            } else {
+              isListed = false;
+            }
             if (split instanceof TableSplit<?> table) {
               isTable = true;
               pure = table.isPure();
@@ -289,7 +300,12 @@ public final class Actions {
             bytes += size;
           }
           List<Path> files = new ArrayList<>(sizes.keySet());
-          return new Planner.Splits(splits, files, new Step.Input(bytes, pure, record), isTable);
+          InputVersion version =
+              declared != null || (isListed && !splits.isEmpty())
+                  ? new InputVersion(call.site, declared, listing)
+                  : null;
+          return new Planner.Splits(
+              splits, files, new Step.Input(bytes, pure, record), isTable, version);
         });
   }
 

@@ -2,6 +2,7 @@ package dev.filbert.submitter;
 
 import dev.filbert.concurrent.Contexts;
 import dev.filbert.plan.BroadcastHandle;
+import dev.filbert.serial.Canonical;
 import dev.filbert.storage.Frames;
 import dev.filbert.storage.Values;
 import io.vertx.core.Future;
@@ -13,6 +14,7 @@ final class BroadcastOrigin implements BroadcastHandle.Origin {
   final PlannedDataset planned;
   private final RunJobs run;
   private volatile @Nullable List<byte[]> frames;
+  private volatile @Nullable String hash;
 
   BroadcastOrigin(PlannedDataset planned, List<byte[]> frames, RunJobs run) {
     this.planned = planned;
@@ -27,6 +29,16 @@ final class BroadcastOrigin implements BroadcastHandle.Origin {
       throw BroadcastHandle.destroyed();
     }
     return new Values<>(Frames.of(held), run.codec()).next();
+  }
+
+  /** Of its value. It blocks. */
+  String hash() {
+    String known = hash;
+    if (known == null) {
+      known = Canonical.hash(get());
+      hash = known;
+    }
+    return known;
   }
 
   /** It leaves the plan, or never enters it. Only a task that needs it can tell. */

@@ -4,6 +4,7 @@ import dev.filbert.StorageLevel;
 import dev.filbert.column.Use;
 import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.lineage.Call;
+import dev.filbert.lineage.Fingerprint;
 import dev.filbert.lineage.Graphs;
 import dev.filbert.lineage.Lineage;
 import dev.filbert.optimizer.Broadcasting;
@@ -11,6 +12,7 @@ import dev.filbert.optimizer.Step;
 import dev.filbert.plan.Aggregating;
 import dev.filbert.plan.Operator;
 import dev.filbert.protocol.NarrowInput;
+import dev.filbert.storage.Blob;
 import dev.filbert.table.JoinKind;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -100,6 +102,15 @@ public final class PlannedDataset {
   /** A join's sides that must not be computed twice. */
   final Map<Integer, PlannedDataset> shuffledOnce = new HashMap<>();
 
+  /** Null until {@link Fingerprints} is asked. Any thread may read this and the next two. */
+  volatile @Nullable Fingerprint fingerprint;
+
+  /** Null unless it is an input that can tell. */
+  volatile @Nullable InputVersion version;
+
+  /** A parallelized list's slices, wherever they are now. */
+  volatile List<Blob> contents = List.of();
+
   /** For {@code explain()}. */
   String note = "";
 
@@ -149,6 +160,15 @@ public final class PlannedDataset {
   PlannedDataset needs(Work first) {
     work = first;
     return this;
+  }
+
+  PlannedDataset holding(List<List<byte[]>> slices) {
+    List<Blob> inline = new ArrayList<>(slices.size());
+    for (List<byte[]> frames : slices) {
+      inline.add(new Blob.Inline(frames));
+    }
+    contents = inline;
+    return needs(new UploadSlices(slices));
   }
 
   PlannedDataset computedBy(Operator operator) {

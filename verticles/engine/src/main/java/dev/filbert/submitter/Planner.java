@@ -36,7 +36,11 @@ import org.jspecify.annotations.Nullable;
 final class Planner {
   /** A source's partitions, and the files that they read. */
   record Splits(
-      List<Frozen<Source.Split<?>>> splits, List<Path> files, Step.Input input, boolean isTable) {}
+      List<Frozen<Source.Split<?>>> splits,
+      List<Path> files,
+      Step.Input input,
+      boolean isTable,
+      @Nullable InputVersion version) {}
 
   /** What a source is taken to hold if it does not say. */
   static final long UNKNOWN_BYTES = 64 << 20;
@@ -142,6 +146,7 @@ final class Planner {
                 PlannedDataset source = create(read, found.splits.size());
                 source.files.addAll(found.files);
                 source.source = found.input;
+                source.version = found.version;
                 source.isOptimised = optimises && found.input.table() != null;
                 if (optimises && found.isTable && !found.input.isPure()) {
                   source.noting(
@@ -172,7 +177,7 @@ final class Planner {
         }
       }
       listed.source = new Step.Input(bytes, true, null);
-      return listed.needs(new PlannedDataset.UploadSlices(slices));
+      return listed.holding(slices);
     } else if (lineage instanceof Lineage.ByKey keyed) {
       Partitioning chosen = Partitioning.choose(keyed.call(), inputs, keyed.partitions());
       return wire(

@@ -172,7 +172,12 @@ final class Publisher {
     } else if (work instanceof PlannedDataset.Wired wired) {
       return Future.succeededFuture(wired.operator());
     } else if (work instanceof PlannedDataset.UploadSlices list) {
-      return upload(dataset, list.slices()).map(Sources.Slices::new);
+      return upload(dataset, list.slices())
+          .map(
+              blobs -> {
+                dataset.contents = blobs;
+                return new Sources.Slices(blobs);
+              });
     } else if (work instanceof PlannedDataset.UploadBroadcast value) {
       return upload(dataset, List.of(value.frames()))
           .map(blobs -> new BroadcastValue(blobs.get(0)));

@@ -3,6 +3,7 @@ package dev.filbert.submitter;
 import dev.filbert.JobFailedException;
 import dev.filbert.RunOptions;
 import dev.filbert.code.ClassPath;
+import dev.filbert.code.CodeDigest;
 import dev.filbert.code.CodeLoader;
 import dev.filbert.code.Copy;
 import dev.filbert.code.InstalledCode;
@@ -14,6 +15,7 @@ import dev.filbert.storage.BlockId;
 import dev.filbert.storage.Storage;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -40,6 +42,8 @@ final class Shipment {
 
   /** The first executor's copy of each class that this process lacks, such as a driver. */
   private final Map<String, Copy> adopted = new ConcurrentHashMap<>();
+
+  private volatile @Nullable String digest;
 
   Shipment(RunId run, RunOptions options) {
     this.run = run;
@@ -68,6 +72,24 @@ final class Shipment {
 
   ClassLoader loader() {
     return loader;
+  }
+
+  /** Of the run's code and files. It blocks. */
+  String digest() {
+    String known = digest;
+    if (known == null) {
+      var text = new StringBuilder(CodeDigest.of(loader));
+      for (Path file : files) {
+        try (InputStream in = new java.io.FileInputStream(file.toFile())) {
+          text.append(file.getFileName()).append('/').append(ClassPath.checksum(in));
+        } catch (IOException e) {
+          throw new UncheckedIOException(e);
+        }
+      }
+      known = text.toString();
+      digest = known;
+    }
+    return known;
   }
 
   boolean isEmpty() {
