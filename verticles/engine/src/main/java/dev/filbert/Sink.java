@@ -18,6 +18,25 @@ public interface Sink<T> extends Serializable {
   Output<T, ?> open(List<Path> inputs) throws Exception;
 
   /**
+   * A sink that stores a write's id in the same commit as its records, so that a {@linkplain
+   * Program#resumable resumable} run which dies during the commit can go on. With any other sink,
+   * such a run fails.
+   */
+  interface Resumable<T> extends Sink<T> {
+    /** Where it writes, in text that is the same in every try. It has no secret, and no I/O. */
+    String destination();
+
+    /** Like {@link #open(List)}. The commit must fail if the id's name is stored already. */
+    Output<T, ?> open(List<Path> inputs, WriteId id) throws Exception;
+
+    /**
+     * Stops lower tries from committing this write, as far as the store allows, and then tells
+     * whether any try has. It may block.
+     */
+    boolean takeOver(WriteId id) throws Exception;
+  }
+
+  /**
    * One job's output. Several attempts may write the same partition, so each must write somewhere
    * of its own (see {@link TaskContext#attemptId}) and stay unseen until the commit.
    *

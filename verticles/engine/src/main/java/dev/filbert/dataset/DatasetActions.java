@@ -9,7 +9,6 @@ import dev.filbert.function.Action;
 import dev.filbert.function.Combiner;
 import dev.filbert.function.Mapper;
 import dev.filbert.function.Ordering;
-import dev.filbert.io.FileSink;
 import dev.filbert.io.TextFiles;
 import dev.filbert.key.KeyMap;
 import dev.filbert.lineage.Call;
@@ -19,7 +18,6 @@ import dev.filbert.plan.Leaders;
 import dev.filbert.plan.Sorting;
 import dev.filbert.plan.Terminals;
 import dev.filbert.serial.Frozen;
-import dev.filbert.spi.TableSink;
 import dev.filbert.submitter.Actions;
 import dev.filbert.submitter.PlannedDataset;
 import io.vertx.core.Future;
@@ -222,12 +220,7 @@ abstract class DatasetActions<T> implements Dataset<T> {
   }
 
   private Future<Void> write(Call call, Sink<?> sink) {
-    Frozen<Sink<Object>> frozen = call.freeze(sink);
-    return effect(
-        call,
-        planned ->
-            run.actions.write(
-                call, planned, frozen, sink instanceof FileSink || sink instanceof TableSink));
+    return run.actions.write(call, lineage.dataset(), sink);
   }
 
   private Future<Void> effect(Call call, Function<PlannedDataset, Future<Void>> work) {

@@ -1,6 +1,5 @@
 package dev.filbert.plan;
 
-import dev.filbert.Pair;
 import dev.filbert.Source;
 import dev.filbert.column.Guard;
 import dev.filbert.column.TableSplit;
@@ -70,15 +69,17 @@ public final class Sources {
     }
   }
 
-  /** The files that {@link Terminals.WriteCheckpoint} wrote, each with its size. */
-  public record Checkpoint(TemporaryFolder folder, List<Pair<String, Long>> files)
+  /** What {@link Terminals.WriteCheckpoint} wrote of one partition. */
+  public record SavedFile(String name, long size, long checksum) {}
+
+  public record Checkpoint(TemporaryFolder folder, List<SavedFile> files)
       implements Operator {
     @Override
     public Flow<?> open(Site site) {
-      Pair<String, Long> file = files.get(site.partition());
+      SavedFile file = files.get(site.partition());
       Workspace workspace = site.workspace();
-      workspace.costs().bytesRead += file.value();
-      var frames = new PieceFile.Reader(folder, file.key(), file.value());
+      workspace.costs().bytesRead += file.size;
+      var frames = new PieceFile.Reader(folder, file.name, file.size);
       workspace.closeAtEnd(frames);
       return workspace.input(new Values<>(frames, workspace.codec())).settled();
     }

@@ -18,10 +18,14 @@ import dev.filbert.shuffle.KeySample;
 import dev.filbert.storage.PieceFile;
 import dev.filbert.storage.ValueWriter;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Iterator;
 import java.util.List;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
+import java.util.zip.CheckedOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** What actions do with each partition. */
@@ -152,7 +156,8 @@ public final class Terminals {
     public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
       String name = site.partition() + "-" + TaskContext.get().attemptId();
       try (NewFile stored = begin(name)) {
-        var file = new PieceFile(stored.buffered());
+        var checksum = new CRC32C();
+        var file = new PieceFile(new CheckedOutputStream(stored.buffered(), checksum));
         var writer =
             new ValueWriter(
                 (frame, length) -> {
@@ -166,7 +171,7 @@ public final class Terminals {
         writer.flush();
         file.close();
         stored.commit();
-        results.accept(new Pair<>(name, file.size()));
+        results.accept(new Sources.SavedFile(name, file.size(), checksum.getValue()));
       }
     }
 
@@ -178,6 +183,24 @@ public final class Terminals {
             "This executor cannot see the checkpoint folder "
                 + folder
                 + ". Pass checkpoint() a folder on a file system that all hosts share.");
+      }
+    }
+  }
+
+  /** Gives whether the partition's file is as it was written. */
+  public record VerifyCheckpoint(TemporaryFolder folder, List<Sources.SavedFile> files)
+      implements Terminal {
+    @Override
+    public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
+      results.accept(isIntact(files.get(site.partition())));
+    }
+
+    private boolean isIntact(Sources.SavedFile file) {
+      try (var in = new CheckedInputStream(folder.read(file.name()), new CRC32C())) {
+        return in.transferTo(OutputStream.nullOutputStream()) == file.size()
+            && in.getChecksum().getValue() == file.checksum();
+      } catch (IOException lost) {
+        return false;
       }
     }
   }

@@ -10,6 +10,7 @@ import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.concurrent.Contexts;
 import dev.filbert.function.Combiner;
 import dev.filbert.function.PartitionHandler;
+import dev.filbert.io.FileSink;
 import dev.filbert.io.FileSplit;
 import dev.filbert.io.InputFile;
 import dev.filbert.lineage.Call;
@@ -25,6 +26,7 @@ import dev.filbert.plan.Terminal;
 import dev.filbert.plan.Terminals;
 import dev.filbert.serial.Frozen;
 import dev.filbert.serial.Shape;
+import dev.filbert.spi.TableSink;
 import io.vertx.core.Future;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
@@ -46,6 +48,9 @@ public final class Actions {
 
   final Fingerprints fingerprints;
 
+  /** Null unless the run is resumable. */
+  final @Nullable Resumption resumption;
+
   private final RunJobs run;
   private final Planner planner;
   private final Publisher publisher;
@@ -55,6 +60,7 @@ public final class Actions {
     planner = new Planner(run::nextStage, run.optimises(), this::split);
     publisher = new Publisher(run, planner, this);
     fingerprints = new Fingerprints(run, publisher);
+    resumption = run.memory == null ? null : new Resumption(run, run.memory, this);
   }
 
   /** Plans a dataset and starts the work. It completes on the caller's context. */
@@ -161,36 +167,63 @@ public final class Actions {
         .compose(partitions -> gather(call, dataset, partitions, terminal));
   }
 
+  /** Writes to a sink, unless an earlier try of the run has. */
+  public Future<Void> write(Call call, Definition dataset, Sink<?> sink) {
+    Frozen<Sink<Object>> frozen = call.freeze(sink);
+    boolean toFiles = sink instanceof FileSink || sink instanceof TableSink;
+    Resumption resumed = resumption;
+    if (resumed == null) {
+      return effect(
+          call,
+          dataset,
+          planned -> write(call, planned, files -> call.thaw(frozen).open(files), () -> {}, toFiles));
+    }
+    Writes.Ticket ticket = resumed.writes.next(sink);
+    return effect(
+        call,
+        dataset,
+        planned ->
+            resumed.additions.watching(
+                call, planned, watch -> ResumedWrite.run(resumed, ticket, watch, frozen, toFiles)));
+  }
+
   /** Opens the sink, runs the job, and then commits or aborts. */
-  @SuppressWarnings("unchecked")
-  public Future<Void> write(
-      Call call, PlannedDataset dataset, Frozen<Sink<Object>> sink, boolean toFiles) {
+  Future<Void> write(
+      Call call,
+      PlannedDataset dataset,
+      Sink<Object> sink,
+      BlockingPool.Chore beforeCommit,
+      boolean toFiles) {
     List<Path> inputs = dataset.allFiles();
-    return run.offLoop(call, () -> (Sink.Output<Object, Object>) call.thaw(sink).open(inputs))
+    return run.offLoop(call, () -> sink.open(inputs))
         .compose(
             output ->
-                pass(call, dataset, output, toFiles)
+                pass(call, dataset, output, beforeCommit, toFiles)
                     .recover(failure -> undo(call, output::abort, failure)));
   }
 
-  @SuppressWarnings("unchecked")
-  private Future<Void> pass(
-      Call call, PlannedDataset dataset, Sink.Output<Object, Object> output, boolean toFiles) {
+  private <R> Future<Void> pass(
+      Call call,
+      PlannedDataset dataset,
+      Sink.Output<Object, R> output,
+      BlockingPool.Chore beforeCommit,
+      boolean toFiles) {
     return run.offLoop(call, () -> new Terminals.Write(call.freeze(output), toFiles))
-        .compose(terminal -> gather(call, dataset, terminal))
-        .map(Actions::concat)
+        .compose(terminal -> gatherAnew(call, dataset, terminal))
+        .map(Actions::<R>concat)
         .compose(
             receipts ->
                 run.offLoop(call, () -> Optional.ofNullable(output.nextPass(receipts)))
                     .compose(
                         next ->
-                            next.isEmpty()
-                                ? run.chore(call, () -> output.commit(receipts))
-                                : pass(
+                            next.isPresent()
+                                ? pass(call, dataset, next.get(), beforeCommit, toFiles)
+                                : run.chore(
                                     call,
-                                    dataset,
-                                    (Sink.Output<Object, Object>) next.get(),
-                                    toFiles)));
+                                    () -> {
+                                      beforeCommit.run();
+                                      output.commit(receipts);
+                                    })));
   }
 
   @SuppressWarnings("unchecked")
@@ -231,10 +264,12 @@ public final class Actions {
         .map(
             published -> {
               var code = new StageCode(null, terminal, Math.max(1, dataset.tables));
-              return run.start(
-                  new SubmittedJob.Spec(call.site, needed, dataset.id, partitions, code),
-                  allowed,
-                  receiver);
+              var spec = new SubmittedJob.Spec(call.site, needed, dataset.id, partitions, code);
+              SubmittedJob<?> job = run.start(spec, allowed, receiver);
+              if (resumption != null) {
+                resumption.additions.started(call, job);
+              }
+              return job;
             });
   }
 
@@ -257,56 +292,79 @@ public final class Actions {
         : Future.succeededFuture(dataset);
   }
 
-  Future<List<List<Object>>> gather(
+  Future<PlannedDataset> plan(Lineage lineage) {
+    return planner.plan(new Definition(lineage));
+  }
+
+  private Future<List<List<Object>>> gather(
+      Call call, PlannedDataset dataset, int[] partitions, Terminal terminal) {
+    return resumption == null
+        ? gatherAnew(call, dataset, partitions, terminal)
+        : resumption.gather(call, dataset, partitions, terminal);
+  }
+
+  /** Runs a job whose result is no action's, and so is never recorded. */
+  Future<List<List<Object>>> gatherAnew(Call call, PlannedDataset dataset, Terminal terminal) {
+    return gatherAnew(call, dataset, range(0, dataset.partitions), terminal);
+  }
+
+  Future<List<List<Object>>> gatherAnew(
       Call call, PlannedDataset dataset, int[] partitions, Terminal terminal) {
     var gathering = new Gathering(run, call.site, partitions.length);
+    return gather(call, dataset, partitions, terminal, gathering);
+  }
+
+  Future<List<List<Object>>> gather(
+      Call call, PlannedDataset dataset, int[] partitions, Terminal terminal, Gathering gathering) {
     return start(call, dataset, partitions, terminal, partitions.length, gathering)
         .compose(SubmittedJob::done)
         .map(done -> gathering.parts());
   }
 
   private Future<Planner.Splits> split(Lineage.Read read) {
-    Call call = read.call();
     return run.offLoop(
-        call,
-        () -> {
-          Source<?> source = call.thaw(read.source());
-          List<Frozen<Source.Split<?>>> splits = new ArrayList<>();
-          Map<Path, Long> sizes = new LinkedHashMap<>();
-          // A source of the user's may notice being read, as may a table that collects bad rows.
-          boolean pure = Shape.isEngines(source.getClass());
-          Class<?> record = null;
-          boolean isTable = false;
-          String declared = source.version().orElse(null);
-          List<InputFile> listing = new ArrayList<>();
-          boolean isListed = true;
-          for (Source.Split<?> split : source.split(read.partitions(), run::closeWithRun)) {
-            splits.add(call.freeze(split));
-            noteSizes(split, sizes);
-            if (split instanceof FileSplit<?> listed) {
-              listing.addAll(listed.inputs());
-            } else {
-              isListed = false;
-            }
-            if (split instanceof TableSplit<?> table) {
-              isTable = true;
-              pure = table.isPure();
-              // Rows that are maps have no columns to leave out.
-              record = pure && table.record().isRecord() ? table.record() : null;
-            }
-          }
-          long bytes = sizes.isEmpty() ? Planner.UNKNOWN_BYTES : 0;
-          for (long size : sizes.values()) {
-            bytes += size;
-          }
-          List<Path> files = new ArrayList<>(sizes.keySet());
-          InputVersion version =
-              declared != null || (isListed && !splits.isEmpty())
-                  ? new InputVersion(call.site, declared, listing)
-                  : null;
-          return new Planner.Splits(
-              splits, files, new Step.Input(bytes, pure, record), isTable, version);
-        });
+        read.call(),
+        () -> resumption == null ? cut(read) : resumption.inputs.split(read, () -> cut(read)));
+  }
+
+  private Planner.Splits cut(Lineage.Read read) throws Exception {
+    Call call = read.call();
+    Source<?> source = call.thaw(read.source());
+    List<Frozen<Source.Split<?>>> splits = new ArrayList<>();
+    Map<Path, Long> sizes = new LinkedHashMap<>();
+    // A source of the user's may notice being read, as may a table that collects bad rows.
+    boolean pure = Shape.isEngines(source.getClass());
+    Class<?> record = null;
+    boolean isTable = false;
+    String declared = source.version().orElse(null);
+    List<InputFile> listing = new ArrayList<>();
+    boolean isListed = true;
+    for (Source.Split<?> split : source.split(read.partitions(), run::closeWithRun)) {
+      splits.add(call.freeze(split));
+      noteSizes(split, sizes);
+      if (split instanceof FileSplit<?> listed) {
+        listing.addAll(listed.inputs());
+      } else {
+        isListed = false;
+      }
+      if (split instanceof TableSplit<?> table) {
+        isTable = true;
+        pure = table.isPure();
+        // Rows that are maps have no columns to leave out.
+        record = pure && table.record().isRecord() ? table.record() : null;
+      }
+    }
+    long bytes = sizes.isEmpty() ? Planner.UNKNOWN_BYTES : 0;
+    for (long size : sizes.values()) {
+      bytes += size;
+    }
+    List<Path> files = new ArrayList<>(sizes.keySet());
+    InputVersion version =
+        declared != null || (isListed && !splits.isEmpty())
+            ? new InputVersion(call.site, declared, listing)
+            : null;
+    return new Planner.Splits(
+        splits, files, new Step.Input(bytes, pure, record), isTable, version);
   }
 
   private static void noteSizes(Source.Split<?> split, Map<Path, Long> sizes) {

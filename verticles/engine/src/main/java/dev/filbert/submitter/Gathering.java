@@ -18,6 +18,7 @@ final class Gathering implements ResultReceiver<List<Object>> {
   private final long limit;
   private final List<List<Object>> parts;
   private final AtomicLong footprint = new AtomicLong();
+  private final AtomicLong encodedBytes = new AtomicLong();
 
   Gathering(RunJobs run, String callSite, int partitions) {
     codec = run.codec();
@@ -31,11 +32,16 @@ final class Gathering implements ResultReceiver<List<Object>> {
     return parts;
   }
 
+  long encodedBytes() {
+    return encodedBytes.get();
+  }
+
   @Override
   public List<Object> decode(Frames frames) {
     List<Object> values = new ArrayList<>(1);
     Decoder decoder = new Decoder(codec);
     for (Frame frame = new Frame(); frames.next(frame); ) {
+      encodedBytes.addAndGet(frame.length());
       int first = values.size();
       for (decoder.open(frame.bytes(), frame.length()); decoder.hasNext(); ) {
         values.add(decoder.read());

@@ -21,6 +21,8 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The totals of a run's accumulators. Each pass counts once. Passes are merged in the order that
@@ -39,8 +41,15 @@ final class Ledgers {
   /** The numbers of the unfinished jobs. */
   private final NavigableSet<Integer> running = new ConcurrentSkipListSet<>();
 
+  private @Nullable UnaryOperator<AccumulatorUpdate> filter;
+
   Ledgers(Codec codec) {
     this.codec = codec;
+  }
+
+  /** Sets what sees each update first, and gives the one to count. */
+  void filter(UnaryOperator<AccumulatorUpdate> first) {
+    filter = first;
   }
 
   <T, R> AccumulatorHandle.Tally<T, R> open(
@@ -61,7 +70,7 @@ final class Ledgers {
         WeakReference<Ledger<?, ?>> known = ledgers.get(update.accumulator());
         Ledger<?, ?> ledger = known == null ? null : known.get();
         if (ledger != null) {
-          ledger.record(update, job);
+          ledger.record(filter == null ? update : filter.apply(update), job);
         }
       }
     }

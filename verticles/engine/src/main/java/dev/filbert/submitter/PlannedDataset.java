@@ -96,6 +96,9 @@ public final class PlannedDataset {
   /** By what they were made of, the least recently used first. */
   final Map<Object, PlannedDataset> variants = new LinkedHashMap<>();
 
+  /** The id of the dataset that it is a variant of, or else its own. */
+  int writtenId;
+
   /** The variant that all jobs use while it is persisted, or always. */
   @Nullable PlannedDataset fixed;
 
@@ -122,6 +125,7 @@ public final class PlannedDataset {
           "would have " + partitions + " partitions, and the limit is " + Call.MAX_PARTITIONS);
     }
     this.id = id;
+    writtenId = id;
     this.partitions = (int) partitions;
   }
 

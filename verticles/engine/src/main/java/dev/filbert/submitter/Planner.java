@@ -91,7 +91,9 @@ final class Planner {
 
   /** A dataset like this one, with no input or work yet. */
   PlannedDataset variantOf(PlannedDataset written) {
-    return create(written.lineage, written.partitions);
+    PlannedDataset variant = create(written.lineage, written.partitions);
+    variant.writtenId = written.writtenId;
+    return variant;
   }
 
   /** The same step over other inputs, of whose values it keeps only {@code uses}. */

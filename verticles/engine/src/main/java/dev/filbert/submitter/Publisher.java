@@ -110,7 +110,7 @@ final class Publisher {
   private Future<Void> publishOne(PlannedDataset dataset) {
     if (dataset.work instanceof PlannedDataset.MeasureFirst join) {
       return actions
-          .gather(
+          .gatherAnew(
               dataset.call, dataset.inputs.get(0).dataset(), new int[] {0}, new Terminals.Measure())
           .compose(
               sizes -> {
@@ -133,6 +133,9 @@ final class Publisher {
                     .map(
                         operator -> {
                           dataset.work = null;
+                          if (actions.resumption != null) {
+                            actions.resumption.additions.published(dataset);
+                          }
                           run.addToPlan(dataset, planOf(dataset, operator), planned);
                           return null;
                         }));
@@ -183,10 +186,13 @@ final class Publisher {
           .map(blobs -> new BroadcastValue(blobs.get(0)));
     } else if (work instanceof PlannedDataset.CountFirst count) {
       return actions
-          .gather(dataset.call, count.input(), new Terminals.Count())
+          .gatherAnew(dataset.call, count.input(), new Terminals.Count())
           .map(Publisher::numbering);
     }
-    return save(dataset, (PlannedDataset.SaveFirst) work);
+    var first = (PlannedDataset.SaveFirst) work;
+    return actions.resumption == null
+        ? save(dataset, first)
+        : actions.resumption.checkpoints.save(dataset, first, () -> save(dataset, first));
   }
 
   private static Operator numbering(List<List<Object>> counts) {
@@ -245,7 +251,7 @@ final class Publisher {
     Future<List<List<Object>>> samples =
         count == 1
             ? Future.succeededFuture(List.of())
-            : actions.gather(call, ranges.pairs(), new Terminals.SampleKeys((int) size + 1, bytes));
+            : actions.gatherAnew(call, ranges.pairs(), new Terminals.SampleKeys((int) size + 1, bytes));
     return samples.compose(
         parts ->
             run.chore(
@@ -277,7 +283,7 @@ final class Publisher {
             folder -> {
               BlockingPool.Chore remove = () -> removeCheckpoint(folder);
               return actions
-                  .gather(call, work.input(), new Terminals.WriteCheckpoint(folder))
+                  .gatherAnew(call, work.input(), new Terminals.WriteCheckpoint(folder))
                   .recover(failure -> actions.undo(call, remove, failure))
                   .map(
                       files -> {

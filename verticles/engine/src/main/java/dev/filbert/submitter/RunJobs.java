@@ -15,6 +15,7 @@ import dev.filbert.protocol.FromSubmitter;
 import dev.filbert.protocol.RunCode;
 import dev.filbert.protocol.StagePlan;
 import dev.filbert.protocol.ToSubmitter;
+import dev.filbert.protocol.Update;
 import dev.filbert.serial.Codec;
 import dev.filbert.storage.Blob;
 import dev.filbert.storage.Storage;
@@ -253,6 +254,12 @@ public final class RunJobs {
     }
     job.succeedIfComplete();
     return job;
+  }
+
+  /** Counts what an earlier try's job added to accumulators, as if that job had ended now. */
+  void restore(List<Update> updates) {
+    ledgers.record(updates, nextJob);
+    ledgers.jobEnded(nextJob, nextStage, this);
   }
 
   /** For any thread. */

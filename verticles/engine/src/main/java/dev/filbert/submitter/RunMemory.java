@@ -38,5 +38,7 @@ public interface RunMemory {
    * Deletes the files that a run has kept. Its host calls this once the run has succeeded, or
    * before it forgets one that has not. It uses only {@link #recall}, and may be repeated.
    */
-  static void deleteFilesOf(RunMemory memory) {}
+  static void deleteFilesOf(RunMemory memory) {
+    KeptCheckpoints.deleteAll(memory);
+  }
 }

@@ -1,0 +1,245 @@
+package dev.filbert.submitter;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.filbert.JobFailedException;
+import dev.filbert.Sink;
+import dev.filbert.WriteId;
+import dev.filbert.lineage.Call;
+import dev.filbert.lineage.Fingerprint;
+import dev.filbert.lineage.Graphs;
+import dev.filbert.plan.Terminals;
+import dev.filbert.serial.Frozen;
+import dev.filbert.submitter.WriteNote.State;
+import io.vertx.core.Future;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One write of a resumable run, which commits unless an earlier try has. Each step is noted first,
+ * which only the run's owner can do; the sink settles a commit whose outcome is not noted.
+ */
+final class ResumedWrite {
+  private final Resumption resumption;
+  private final RunMemory memory;
+  private final Writes.Destination destination;
+  private final Additions.Watch watch;
+  private final Call call;
+  private final Sink<Object> sink;
+  private final String hash;
+  private final List<InputVersion> ownInputs;
+  private WriteId id;
+  private int number;
+  private @Nullable WriteNote earlier;
+
+  /** Null until the commit is about to begin. */
+  private @Nullable WriteNote own;
+
+  private ResumedWrite(
+      Resumption resumption, Writes.Ticket ticket, Additions.Watch watch, Sink<Object> sink) {
+    this.resumption = resumption;
+    this.watch = watch;
+    this.sink = sink;
+    memory = resumption.memory;
+    call = watch.call;
+    destination = ticket.destination();
+    number = ticket.number();
+    id = destination.idOf(number);
+    Fingerprint written = requireNonNull(watch.dataset.fingerprint);
+    hash = resumption.actions.fingerprints.of(call, List.of(written), watch.size()).hash();
+    ownInputs =
+        Graphs.dependenciesFirst(List.of(watch.dataset), it -> it.sources).stream()
+            .map(it -> it.version)
+            .filter(Objects::nonNull)
+            .toList();
+  }
+
+  /** For the run's context. */
+  static Future<Void> run(
+      Resumption resumption,
+      Writes.Ticket ticket,
+      Additions.Watch watch,
+      Frozen<Sink<Object>> sink,
+      boolean toFiles) {
+    Call call = watch.call;
+    RunJobs run = resumption.run;
+    return resumption
+        .actions
+        .fingerprints
+        .of(watch.dataset)
+        .compose(
+            known ->
+                run.offLoop(
+                    call, () -> new ResumedWrite(resumption, ticket, watch, call.thaw(sink))))
+        .compose(
+            write ->
+                run.offLoop(call, write::takeNumber)
+                    .compose(committed -> committed ? write.restore() : write.perform(toFiles)));
+  }
+
+  /** Tells whether an earlier try has committed under the number that it takes. */
+  private boolean takeNumber() throws Exception {
+    synchronized (destination) {
+      // Callbacks may call in another order than before, and a failed write may have been repeated.
+      int twin = destination.numberOf(hash);
+      if (twin >= 0 && destination.takenAsChanged.get(twin)) {
+        throw refusal(
+            "an earlier try committed it, but this try has taken another write there for it. Make"
+                + " the writes to one destination in the same order each time.");
+      }
+      int called = number;
+      boolean committed = isCommittedAsThis(called) || (twin >= 0 && isCommittedAsThis(twin));
+      if (!committed) {
+        choose(destination.taken.get(called) ? destination.taken.nextClearBit(0) : called);
+        committed = isCommitted();
+      }
+      destination.taken.set(number);
+      WriteNote found = earlier;
+      if (committed && found != null) {
+        destination.takenAsChanged.set(number, !found.hash().equals(hash));
+        // Whatever the run writes there next may erase the sink's own proof.
+        found.store(memory, id.name(), State.COMMITTED);
+        requireSameInputs(found);
+      }
+      return committed;
+    }
+  }
+
+  private boolean isCommittedAsThis(int candidate) throws Exception {
+    choose(candidate);
+    return !destination.taken.get(candidate)
+        && earlier != null
+        && earlier.hash().equals(hash)
+        && isCommitted();
+  }
+
+  private void choose(int chosen) {
+    number = chosen;
+    id = destination.idOf(chosen);
+    earlier = WriteNote.of(memory, id.name());
+  }
+
+  private boolean isCommitted() throws Exception {
+    State state = earlier == null ? State.NOT_COMMITTED : earlier.state();
+    if (state == State.COMMITTED || id.tryNumber() == 1) {
+      return state == State.COMMITTED;
+    } else if (sink instanceof Sink.Resumable<?> resumable) {
+      return resumable.takeOver(id);
+    } else if (state == State.COMMITTING) {
+      throw refusal(
+          "an earlier try ended in the middle of its commit, and only a Sink.Resumable can tell"
+              + " whether that landed. Look at the output, and submit a new run if need be.");
+    }
+    return false;
+  }
+
+  private void requireSameInputs(WriteNote committed) {
+    boolean same = committed.hash().equals(hash);
+    // An input also reaches a write through the result of an earlier action.
+    for (InputVersion input : same ? List.<InputVersion>of() : allInputs()) {
+      if (!committed.inputs().contains(input.hash())) {
+        throw refusal(
+            "an earlier try committed it, and the input of %s has changed since. Old and new data"
+                    .formatted(input.name())
+                + " would mix, so submit a new run.");
+      }
+    }
+    if (!same) {
+      LoggerFactory.getLogger(ResumedWrite.class)
+          .warn(
+              "{} was committed by an earlier try, with other code or values. It is not repeated.",
+              call.site);
+    }
+  }
+
+  private List<InputVersion> allInputs() {
+    return Stream.concat(ownInputs.stream(), resumption.inputs.versions().stream()).toList();
+  }
+
+  /** Without a record of what the job added to accumulators, a job that writes nothing adds it. */
+  private Future<Void> restore() {
+    return resumption
+        .run
+        .offLoop(call, () -> Optional.<List<Additions.Added>>ofNullable(resumption.recall(key())))
+        .compose(
+            added -> {
+              added.ifPresent(watch::restore);
+              return added.isPresent() || watch.size() == 0
+                  ? Future.succeededFuture()
+                  : resumption.actions.gather(call, watch.dataset, new Terminals.Count()).mapEmpty();
+            });
+  }
+
+  private Future<Void> perform(boolean toFiles) {
+    RunJobs run = resumption.run;
+    return resumption
+        .actions
+        .write(call, watch.dataset, this::open, this::beforeCommit, toFiles)
+        .recover(
+            failure ->
+                run.offLoop(this::hasLandedAnyway)
+                    .transform(
+                        landed ->
+                            landed.succeeded() && landed.result()
+                                ? run.chore(call, this::requireNoOtherInputsWon)
+                                : Future.failedFuture(failure)))
+        .compose(
+            committed ->
+                run.chore(
+                    call, () -> requireNonNull(own).store(memory, id.name(), State.COMMITTED)));
+  }
+
+  private Sink.Output<Object, ?> open(List<Path> files) throws Exception {
+    memory.requireOwner();
+    return sink instanceof Sink.Resumable<Object> resumable
+        ? resumable.open(files, id)
+        : sink.open(files);
+  }
+
+  private void beforeCommit() {
+    resumption.record(key(), watch.added());
+    resumption.inputs.pin(destination.name, id.name());
+    destination.noteNumber(hash, number);
+    List<String> inputs = allInputs().stream().map(InputVersion::hash).distinct().toList();
+    var note = new WriteNote(State.COMMITTING, hash, inputs);
+    note.store(memory, id.name(), State.COMMITTING);
+    own = note;
+  }
+
+  /** The commit's reply may have been lost, or an earlier owner may have woken and come first. */
+  private boolean hasLandedAnyway() throws Exception {
+    memory.requireOwner();
+    WriteNote note = own;
+    if (sink instanceof Sink.Resumable<?> resumable) {
+      if (resumable.takeOver(id)) {
+        // If this try never came to its commit, the next one finds the other's.
+        return note != null;
+      }
+    } else if (note != null) {
+      note.store(memory, id.name(), State.NOT_COMMITTED);
+    }
+    resumption.inputs.unpin(id.name());
+    return false;
+  }
+
+  private void requireNoOtherInputsWon() {
+    if (earlier != null) {
+      earlier.store(memory, id.name(), State.COMMITTED);
+      requireSameInputs(earlier);
+    }
+  }
+
+  private String key() {
+    return "added/" + id.name() + "/" + hash;
+  }
+
+  private JobFailedException refusal(String reason) {
+    return new JobFailedException(
+        "Cannot resume %s, to %s: %s".formatted(call.site, destination.name, reason), null);
+  }
+}
