@@ -21,6 +21,11 @@
       <groupId>dev.filbert</groupId>
       <artifactId>filbert-examples</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

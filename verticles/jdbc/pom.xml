@@ -32,7 +32,6 @@
     <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
-      <version>3.53.4.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>

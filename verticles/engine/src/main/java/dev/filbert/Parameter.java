@@ -6,9 +6,10 @@ import org.jspecify.annotations.Nullable;
  * An argument that a {@link Program} declares.
  *
  * @param defaultValue what the program is given when an optional argument is left out
+ * @param isSecret whether its value is masked wherever Filbert shows it
  */
 public record Parameter(
-    String name, Type type, String description, boolean required, @Nullable Object defaultValue) {
+    String name, Type type, String description, boolean required, @Nullable Object defaultValue, boolean isSecret) {
 
   /** The JSON type of an argument. Command-line text is converted to it. */
   public enum Type {
@@ -18,6 +19,16 @@ public record Parameter(
     BOOLEAN,
     ARRAY,
     OBJECT
+  }
+
+  public Parameter(
+      String name, Type type, String description, boolean required, @Nullable Object defaultValue) {
+    this(name, type, description, required, defaultValue, false);
+  }
+
+  /** This parameter, for a password or the like, whose value Filbert never shows. */
+  public Parameter secret() {
+    return new Parameter(name, type, description, required, defaultValue, true);
   }
 
   public static Parameter required(String name, Type type, String description) {

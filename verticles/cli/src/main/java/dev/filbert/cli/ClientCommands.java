@@ -32,6 +32,7 @@ final class ClientCommands {
       var commands = new ClientCommands(line, console, client);
       switch (line.command()) {
         case SUBMIT -> new SubmitCommand(line, console, client).execute();
+        case RETRY -> new SubmitCommand(line, console, client).retry();
         case PROGRAMS -> commands.show(client.get("/programs"), ClientCommands::programs);
         case STATUS -> commands.status();
         default -> commands.cancel();
@@ -102,6 +103,12 @@ final class ClientCommands {
     facts.add("Run", run.getString("id"));
     facts.add("Name", run.getString("name"));
     facts.add("State", run.getString("state"));
+    if (run.getValue("waiting") != null) {
+      facts.add("Waiting", run.getString("waiting"));
+    }
+    if (run.getInteger("try", 1) > 1) {
+      facts.add("Try", run.getInteger("try").toString());
+    }
     facts.add("Tasks", tasks(run));
     facts.add("Submitted", time(run, "submitted"));
     if (run.getValue("ended") != null) {

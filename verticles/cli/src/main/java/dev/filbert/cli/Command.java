@@ -1,5 +1,7 @@
 package dev.filbert.cli;
 
+import static dev.filbert.cli.Option.TIMEOUT;
+import static dev.filbert.cli.Option.RETRIES;
 import static dev.filbert.cli.Option.CA;
 import static dev.filbert.cli.Option.CONF;
 import static dev.filbert.cli.Option.CORES;
@@ -45,6 +47,8 @@ enum Command {
       JAR,
       POOL,
       JSON,
+      RETRIES,
+      TIMEOUT,
       DETACH,
       URL,
       CA,
@@ -54,6 +58,7 @@ enum Command {
   PROGRAMS("", 0, "List the programs that a cluster can run", JSON, URL, CA, CONF, SET, VERBOSE),
   STATUS("[RUN]", 1, "Show one run, or list the latest", JSON, URL, CA, CONF, SET, VERBOSE),
   CANCEL("RUN", 1, "Cancel a run", REASON, JSON, URL, CA, CONF, SET, VERBOSE),
+  RETRY("RUN", 1, "Start a failed or cancelled run again", JSON, DETACH, URL, CA, CONF, SET, VERBOSE),
   CLASSPATH("", 0, "Print the jars to compile and run against");
 
   private static final String PROGRAM =

@@ -56,7 +56,7 @@ public final class Main {
       case RUN -> new RunCommand(line, console).execute();
       case NODE -> new NodeCommand(line, console, interruption).execute();
       case CLASSPATH -> console.print(System.getProperty("java.class.path") + "\n");
-      case SUBMIT, PROGRAMS, STATUS, CANCEL -> ClientCommands.execute(line, console);
+      case SUBMIT, PROGRAMS, STATUS, CANCEL, RETRY -> ClientCommands.execute(line, console);
     }
   }
 }

@@ -39,6 +39,9 @@ final class NodeCommand {
     }
     FilbertOptions options = Configuration.of(line, System.getenv());
     Settings settings = Settings.of(options.toJson());
+    if (settings.string("runs.store").isEmpty()) {
+      options.set("runs.store", "embedded");
+    }
     interruption.allowExtra(settings.duration("executor.shutdown-grace"));
     Promise<String> fatal = Promise.promise();
     Node node = Node.start(options, roles, fatal::tryComplete).await();

@@ -17,6 +17,8 @@ enum Option {
   CA("FILE", "Trust this PEM certificate for HTTPS"),
   DETACH("", "Print the run's id and leave it running"),
   POOL("NAME", "Share cores in this scheduler pool"),
+  RETRIES("N", "Execute the program again, up to N times, if it fails"),
+  TIMEOUT("TIME", "Cancel the run this long after its start, such as 30s or 2h"),
   REASON("TEXT", "Why the run is cancelled"),
   CONF("FILE", "Read settings from this file"),
   SET("KEY=VALUE", "Change one setting; may be repeated"),

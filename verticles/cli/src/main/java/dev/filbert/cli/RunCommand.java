@@ -44,7 +44,7 @@ final class RunCommand {
           Arguments.check(program, Arguments.fromText(program.parameters(), choice.arguments()));
       RunOptions runOptions =
           loaded.runOptions().setName(program.name()).setPool(line.value(Option.POOL).orElse(null));
-      Future<Filbert> starting = Filbert.start(options);
+      Future<Filbert> starting = Filbert.start(options.set("runs.take-over", false));
       try {
         Filbert filbert = starting.await();
         if (line.has(Option.UI)) {

@@ -32,7 +32,9 @@ final class SettingUse {
   }
 
   private void run(String master, boolean dashboard) {
+    idle("A command that ends with its run takes over no other.", "runs.take-over");
     if (!dashboard) {
+      used.addAll(List.of("runs.store", "runs.store-age", "runs.store-size"));
       idle("Only --ui serves HTTP.", "web.");
       idle("It limits the runs that are submitted to a node or through --ui.", "runs.");
     }

@@ -48,10 +48,24 @@ final class SubmitCommand {
             .put("args", Arguments.fromText(parameters(program), choice.arguments()))
             .put("idempotencyKey", UUID.randomUUID().toString());
     line.value(Option.POOL).ifPresent(pool -> request.put("pool", pool));
+    line.value(Option.RETRIES).ifPresent(retries -> request.put("retries", retries));
+    line.value(Option.TIMEOUT).ifPresent(timeout -> request.put("timeout", timeout));
     if (file != null) {
       request.put("upload", offer.getString("upload"));
     }
-    String id = persist(() -> client.post("/runs", request)).json().getString("id");
+    report(persist(() -> client.post("/runs", request)).json().getString("id"));
+  }
+
+  /** {@code filbert retry}, which then follows the run in the same way. */
+  void retry() throws Exception {
+    if (line.operands().isEmpty()) {
+      throw CommandException.usage("Name the run to retry; filbert status lists them.");
+    }
+    String path = NodeClient.runPath(line.operands().get(0)) + "/retry";
+    report(client.post(path, new JsonObject()).json().getString("id"));
+  }
+
+  private void report(String id) throws Exception {
     if (line.has(Option.DETACH)) {
       console.print(
           line.has(Option.JSON)
@@ -104,6 +118,9 @@ final class SubmitCommand {
 
   private void show(JsonObject event, ProgressBar bar) {
     bar.accept(event);
+    if (event.getString("type").equals("run-queued")) {
+      console.say("The run waits. " + event.getString("reason"));
+    }
     if (event.getString("type").equals("job-waiting") && event.getString("reason") != null) {
       console.say("Job " + event.getString("job") + " waits: " + event.getString("reason") + ".");
     }

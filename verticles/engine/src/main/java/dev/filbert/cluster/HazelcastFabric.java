@@ -1,5 +1,6 @@
 package dev.filbert.cluster;
 
+import com.hazelcast.spi.merge.PutIfAbsentMergePolicy;
 import com.hazelcast.config.MapConfig;
 import com.hazelcast.config.MergePolicyConfig;
 import com.hazelcast.core.HazelcastInstance;
@@ -71,14 +72,21 @@ final class HazelcastFabric extends Fabric {
         close);
   }
 
-  /** In a merge the losing side's entries are discarded, or deleted ones would come back. */
+  /**
+   * In a merge the losing side's entries are discarded, or deleted ones would come back. The records
+   * of runs are kept: one that comes back does no harm, and one that is lost could start a run twice.
+   */
   static List<MapConfig> mapConfigs() {
-    MergePolicyConfig discard =
-        new MergePolicyConfig().setPolicy(DiscardMergePolicy.class.getName());
-    return Stream.of(TRACKER, CHUNKS, REGISTRY)
-        .map(name -> new MapConfig(name).setBackupCount(name.equals(CHUNKS) ? 0 : 1))
-        .map(map -> map.setMergePolicyConfig(discard))
-        .toList();
+    return List.of(
+        mapConfig(TRACKER, 1, DiscardMergePolicy.class),
+        mapConfig(CHUNKS, 0, DiscardMergePolicy.class),
+        mapConfig(REGISTRY, 1, PutIfAbsentMergePolicy.class));
+  }
+
+  private static MapConfig mapConfig(String name, int backups, Class<?> mergePolicy) {
+    return new MapConfig(name)
+        .setBackupCount(backups)
+        .setMergePolicyConfig(new MergePolicyConfig().setPolicy(mergePolicy.getName()));
   }
 
   /** Never fails: a subscription that cannot be removed now goes with its node. */

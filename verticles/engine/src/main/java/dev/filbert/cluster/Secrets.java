@@ -1,5 +1,6 @@
 package dev.filbert.cluster;
 
+import java.nio.file.FileAlreadyExistsException;
 import dev.filbert.config.Settings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -55,6 +56,22 @@ public final class Secrets {
           "Cannot use %s (%s). Set %s, or point the setting 'state-dir' at a writable folder."
               .formatted(file, e, variable),
           e);
+    }
+  }
+
+  /** Makes a folder that only its owner can enter, unless it exists. */
+  public static void createOwnersFolder(Path folder) throws IOException {
+    if (!Files.isDirectory(folder)) {
+      Files.createDirectories(folder, permissions(folder, "rwx------"));
+    }
+  }
+
+  /** Makes an empty file that only its owner can read, unless it exists. */
+  public static void createOwnersFile(Path file) throws IOException {
+    try {
+      Files.createFile(file, permissions(file, "rw-------"));
+    } catch (FileAlreadyExistsException kept) {
+      // Its permissions are the user's choice.
     }
   }
 

@@ -1,5 +1,8 @@
 package dev.filbert.host;
 
+import dev.filbert.host.program.ResultJson;
+import io.vertx.core.json.JsonObject;
+import dev.filbert.host.program.Masks;
 import dev.filbert.Run;
 import dev.filbert.host.journal.Journal;
 import java.util.Optional;
@@ -7,16 +10,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A run as outsiders see it. Once it has ended, it holds none of the user's objects or classes. */
 public final class HostedRun {
-  /** What a submission over the bus adds to a run. Both parts may be absent. */
-  public record Ticket(@Nullable String watchToken, @Nullable String key) {
-    public static final Ticket NONE = new Ticket(null, null);
-  }
-
   private final Journal journal;
   private final Ticket ticket;
   private final boolean program;
   volatile @Nullable Lifecycle lifecycle;
   @Nullable String resultJson;
+  @Nullable HeapMemory memory;
+  private @Nullable Masks masks;
+  boolean dropped;
+  boolean revived;
   boolean changed;
   long weight;
 
@@ -27,6 +29,7 @@ public final class HostedRun {
     this.journal = journal;
     this.ticket = ticket;
     this.program = program;
+    published = journal.seq();
   }
 
   public Journal journal() {
@@ -39,6 +42,52 @@ public final class HostedRun {
 
   public boolean isProgram() {
     return program;
+  }
+
+  /** Whether its host has let go of it, so that nothing which it still does is the run's. */
+  public boolean isDropped() {
+    return dropped;
+  }
+
+  /** Whether it began on another host, or has ended before. */
+  public boolean isRevived() {
+    return revived;
+  }
+
+  public Masks masks() {
+    if (masks == null) {
+      masks = ticket.masks();
+    }
+    return masks;
+  }
+
+  /** The journal's detail, and what the run was asked to do. */
+  public JsonObject detail() {
+    JsonObject detail = masks().hide(journal.report().detail());
+    if (program) {
+      detail.put("args", masks().args()).put("resumable", ticket.resumable());
+    }
+    if (ticket.upload() != null) {
+      detail.put("upload", JsonObject.of("id", ticket.upload().id(), "digest", ticket.upload().digest()));
+    }
+    return detail;
+  }
+
+  /** Roughly what it takes in memory once it has ended. */
+  long weigh() {
+    return journal.bytes()
+        + (resultJson == null ? 0 : resultJson.length())
+        + (memory == null ? 0 : memory.bytes())
+        + (ticket.program() == null ? 0 : 2L * ResultJson.encode(ticket.args()).length());
+  }
+
+  /** Tells whether it had yet to end. */
+  public boolean cancel(String reason, boolean interrupt) {
+    Lifecycle going = lifecycle;
+    if (going != null) {
+      going.cancel(reason, interrupt);
+    }
+    return going != null;
   }
 
   /** The run itself, until it has ended. */

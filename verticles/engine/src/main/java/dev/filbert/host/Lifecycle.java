@@ -1,5 +1,7 @@
 package dev.filbert.host;
 
+import dev.filbert.host.journal.Tries;
+import dev.filbert.RunOptions;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.Run;
@@ -15,15 +17,21 @@ import io.vertx.core.streams.ReadStream;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
-/** Takes one run from its opening to its end, and tells its journal what the submitter sees. */
+/** Takes one run from its opening, through its tries, to its end, and tells its journal what the submitter sees. */
 final class Lifecycle implements RunObserver {
+  private static final long STORE_RETRY_MILLIS = 1_000;
+  private static final long FIRST_PAUSE_MILLIS = 250;
+  private static final int MAX_DOUBLINGS = 7;
+
   final HostedRun hosted;
   private final RunHost host;
   private final Journal journal;
   private final @Nullable Submission submission;
   private final Promise<Object> result = Promise.promise();
   private volatile @Nullable Run run;
+  private @Nullable RunOptions options;
   private @Nullable ProgramThread thread;
+  private @Nullable Runnable stopTimer;
 
   /** Why the run was told to stop, which is then how it ends. */
   private @Nullable RuntimeException stopped;
@@ -37,28 +45,66 @@ final class Lifecycle implements RunObserver {
     journal = hosted.journal();
   }
 
-  void opened(Run opened) {
-    run = opened;
+  /** Opens the run for the try that comes next. */
+  void open(RunOptions given) {
+    Tries tries = journal.tries();
+    options = tries.count() == 0 ? given : new RunOptions(given).setParallelism(tries.parallelism());
+    run = host.openTry(hosted, options, this);
   }
 
   Run run() {
     return requireNonNull(run);
   }
 
-  boolean hasThread() {
-    return thread != null;
-  }
-
   Future<?> ending() {
     return result.future().otherwiseEmpty();
   }
 
-  void startProgram(long maxResultBytes) {
-    journal.start();
+  void startProgram() {
+    journal.startTry(run().defaultParallelism(), hosted.ticket().timeout());
     host.changed(hosted);
-    thread =
-        new ProgramThread(requireNonNull(submission), run(), maxResultBytes, this::programStopped);
-    thread.start();
+    watchDeadline();
+    launch(run());
+  }
+
+  /** Only once the try is stored, or a crash could have the program executed twice. */
+  private void launch(Run ofTry) {
+    if (!isDue(ofTry)) {
+      return;
+    }
+    host.stored(hosted)
+        .onFailure(notYet -> host.later(STORE_RETRY_MILLIS, () -> launch(ofTry)))
+        .onSuccess(
+            stored -> {
+              if (isDue(ofTry)) {
+                thread =
+                    new ProgramThread(
+                        requireNonNull(submission), ofTry, host.maxResultBytes, this::programStopped);
+                thread.start();
+              }
+            });
+  }
+
+  private boolean isDue(Run ofTry) {
+    return stopped == null && ofTry.equals(run);
+  }
+
+  void watchDeadline() {
+    long deadline = journal.tries().deadline();
+    if (deadline != 0 && stopTimer == null) {
+      long timeout = hosted.ticket().timeout();
+      String length = timeout % 1000 == 0 ? timeout / 1000 + " s" : timeout + " ms";
+      stopTimer =
+          host.later(
+              deadline - System.currentTimeMillis(),
+              () -> cancel("The run timed out: its timeout is " + length + ".", true));
+    }
+  }
+
+  /** Also between two tries, when the run that was last opened no longer listens. */
+  void cancel(String reason, boolean interrupt) {
+    run().cancel(reason, interrupt);
+    cancelled(reason, interrupt);
   }
 
   private void programStopped(ProgramThread.Ending ending) {
@@ -82,24 +128,64 @@ final class Lifecycle implements RunObserver {
   }
 
   private void stop(RuntimeException why) {
-    stopped = stopped == null ? why : stopped;
+    boolean first = stopped == null;
+    stopped = first ? why : stopped;
     if (thread != null) {
       thread.askToStop();
-    } else if (submission != null && host.dequeue(this)) {
+    } else if (submission != null && first) {
+      host.dequeue(this);
       programStopped(new ProgramThread.Ending(null, null, why));
     }
   }
 
   private void end(@Nullable Object value, @Nullable String json, @Nullable Throwable thrown) {
-    if (journal.state().hasEnded()) {
+    if (hosted.lifecycle == null) {
       return;
     }
     Throwable failure = stopped != null ? stopped : thrown != null ? thrown : cutShort;
-    hosted.resultJson = failure == null ? json : null;
+    if (failure != null && stopped == null && isWorthRetrying(failure)) {
+      retry(failure);
+      return;
+    }
     hosted.lifecycle = null;
-    journal.end(failure);
-    host.ended(this);
+    if (stopTimer != null) {
+      stopTimer.run();
+    }
+    if (goesOnAfterRestart()) {
+      journal.requeue(null, "Its node was stopped. It goes on when a node with its store starts.");
+      host.changed(hosted);
+    } else {
+      hosted.resultJson = failure == null ? json : null;
+      journal.end(failure);
+      host.ended(this);
+    }
     result.complete(failure == null ? value : null, failure);
+  }
+
+  private boolean isWorthRetrying(Throwable failure) {
+    return !(failure instanceof CancellationException) && journal.tries().takeRetry();
+  }
+
+  private boolean goesOnAfterRestart() {
+    return host.isClosed()
+        && stopped != null
+        && host.outlives(hosted)
+        && !journal.isCancelled()
+        && (thread == null || hosted.ticket().resumable() || journal.tries().takeRetry());
+  }
+
+  /** The pauses grow, so that a short outage of what the program needs can pass. */
+  private void retry(Throwable failure) {
+    int retry = hosted.ticket().retries() - journal.tries().retriesLeft();
+    journal.requeue(failure, "Its last try failed. Retry " + retry + " of " + hosted.ticket().retries() + " follows.");
+    thread = null;
+    cutShort = null;
+    open(requireNonNull(options));
+    host.requeue(this, FIRST_PAUSE_MILLIS << Math.min(retry - 1, MAX_DOUBLINGS));
+  }
+
+  boolean isStopping() {
+    return stopped != null;
   }
 
   @Override
@@ -135,6 +221,7 @@ final class Lifecycle implements RunObserver {
   @Override
   public void cancelled(String reason, boolean interrupt) {
     journal.cancelling(reason);
+    host.changed(hosted);
     stop(new CancellationException(reason));
   }
 
@@ -164,6 +251,9 @@ final class Lifecycle implements RunObserver {
    * An ended journal no longer changes, so it can be read anywhere, even after Filbert has closed.
    */
   private Future<Page> pageAfter(long after, boolean tasks) {
+    if (result.future().failed() && !journal.state().hasEnded() && after == journal.seq()) {
+      return Future.failedFuture(result.future().cause());
+    }
     return result.future().isComplete()
         ? Future.succeededFuture(journal.read(after, tasks))
         : host.callers.call(() -> host.awaitEvents(hosted, after, tasks, Long.MAX_VALUE));

@@ -1,5 +1,14 @@
 package dev.filbert.host;
 
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+import java.util.HashSet;
+import dev.filbert.concurrent.BlockingPool;
+import dev.filbert.submitter.RunObserver;
+import dev.filbert.submitter.RunMemory;
+import dev.filbert.host.journal.RunState;
+import dev.filbert.host.journal.Tries;
+import dev.filbert.host.store.RunStore;
 import dev.filbert.Run;
 import dev.filbert.RunOptions;
 import dev.filbert.concurrent.Callers;
@@ -50,31 +59,38 @@ public final class RunHost {
   /** How long closing waits for interrupted programs. */
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
 
-  private static final int ID_LENGTH = 10;
 
   final Callers callers;
+  final long maxResultBytes;
   private final Context context;
   private final Submitter submitter;
   private final String hostName;
-  private final String id = Names.random().substring(16 - ID_LENGTH);
+  private final @Nullable RunStore store;
+  private final String id;
   private final AtomicLong opened = new AtomicLong();
   private final Totals totals = new Totals();
   private final int maxConcurrent;
   private final int maxQueued;
   private final int maxRetained;
   private final long maxRetainedBytes;
-  private final long maxResultBytes;
+  private final long maxRecordedBytes;
 
   private final Map<String, HostedRun> live = new ConcurrentHashMap<>();
   private final Map<String, HostedRun> retained = new LinkedHashMap<>();
   private final Set<Lifecycle> queue = new LinkedHashSet<>();
+  private final Set<Lifecycle> executing = new HashSet<>();
   private final List<Listener> listeners = new ArrayList<>();
   private List<HostedRun> changed = new ArrayList<>();
   private long retainedBytes;
-  private int executing;
+  private int programs;
+  private Function<HostedRun, Future<Void>> storing = run -> Future.succeededFuture();
+  private volatile boolean draining;
   private volatile boolean closed;
 
-  public RunHost(Context context, Submitter submitter, String hostName, Settings settings) {
+  public RunHost(Context context, Submitter submitter, String hostName, Settings settings, @Nullable RunStore store) {
+    this.store = store;
+    id = store != null ? store.host() : Names.random().substring(16 - RunStore.HOST_ID_LENGTH);
+    maxRecordedBytes = settings.bytes("runs.max-recorded-size");
     this.context = context;
     this.submitter = submitter;
     this.hostName = hostName;
@@ -92,7 +108,12 @@ public final class RunHost {
 
   /** A run's id starts with its host's, so that any node can tell whom to ask. */
   public static String hostOf(String runId) {
-    return runId.substring(0, Math.min(ID_LENGTH, runId.length()));
+    return runId.substring(0, Math.min(RunStore.HOST_ID_LENGTH, runId.length()));
+  }
+
+  /** Whether two ids, of hosts or of runs, belong to one store. */
+  public static boolean shareStore(String one, String other) {
+    return one.regionMatches(0, other, 0, RunStore.ID_LENGTH);
   }
 
   public String id() {
@@ -107,16 +128,31 @@ public final class RunHost {
     listeners.add(listener);
   }
 
+  /** Sets what stores a run's present state, if this host has a store. */
+  public void storeWith(Function<HostedRun, Future<Void>> how) {
+    storing = how;
+  }
+
+  /** Whether the run can go on without this host. */
+  public boolean outlives(HostedRun run) {
+    return store != null && run.ticket().program() != null;
+  }
+
   /** Opens a run that has no program. */
   public Run open(RunOptions options) {
-    Lifecycle lifecycle = open(nextId(), options, null, HostedRun.Ticket.NONE);
+    Lifecycle lifecycle = open(nextId(), options, null, Ticket.NONE, new JsonObject());
     context.runOnContext(turn -> changed(lifecycle.hosted));
     return lifecycle.run();
   }
 
   /** Whether one more program fits, after that many others. */
   public boolean hasRoom(int promised) {
-    return (long) executing + queue.size() + promised < (long) maxConcurrent + maxQueued;
+    return (long) programs + promised < (long) maxConcurrent + maxQueued;
+  }
+
+  /** How many programs it can hold, ended ones included. */
+  public long capacity() {
+    return (long) maxConcurrent + maxQueued + maxRetained;
   }
 
   public String whyNoRoom() {
@@ -127,21 +163,62 @@ public final class RunHost {
         + " may wait (runs.max-queued). Try again later.";
   }
 
-  /** Queues a program. The caller has made sure that there is room. */
-  public HostedRun submit(RunId runId, Submission submission, HostedRun.Ticket ticket) {
+  /**
+   * Queues a program, and completes once that is stored. If it cannot be, there is no run. The
+   * caller has made sure that there is room.
+   */
+  public Future<Run> submit(RunId runId, Submission submission, Ticket ticket) {
+    Lifecycle lifecycle = open(runId, optionsOf(submission), submission, ticket, new JsonObject());
+    Run run = lifecycle.run();
+    lifecycle.hosted.journal().tries().allow(ticket.retries());
+    enqueue(lifecycle);
+    return stored(lifecycle.hosted)
+        .onFailure(refused -> drop(lifecycle.hosted, "The run could not be stored."))
+        .map(run);
+  }
+
+  /** Queues a run that has been executed before, or has waited on another host. */
+  public HostedRun revive(Submission submission, Ticket ticket, JsonObject detail) {
+    RunId runId = new RunId(detail.getString("id"));
+    Lifecycle lifecycle = open(runId, optionsOf(submission), submission, ticket, detail);
+    lifecycle.hosted.revived = true;
+    lifecycle.watchDeadline();
+    enqueue(lifecycle);
+    return lifecycle.hosted;
+  }
+
+  /** Lets go of a run that is no longer this host's, and stops what it still does. */
+  public void drop(HostedRun run, String why) {
+    if (live.remove(run.journal().id(), run) || retained.remove(run.journal().id(), run)) {
+      run.dropped = true;
+      retainedBytes -= run.weight;
+      if (run.cancel(why, true) && run.isProgram()) {
+        programs--;
+      }
+    }
+  }
+
+  private static RunOptions optionsOf(Submission submission) {
     RunOptions options = new RunOptions(submission.options());
     if (options.getClassLoader() == null && options.getJars().isEmpty()) {
       options.setClassLoader(submission.program().getClass().getClassLoader());
     }
-    Lifecycle lifecycle = open(runId, options, submission, ticket);
+    return options;
+  }
+
+  private void enqueue(Lifecycle lifecycle) {
+    programs++;
     queue.add(lifecycle);
     startQueued();
     changed(lifecycle.hosted);
-    return lifecycle.hosted;
   }
 
   private Lifecycle open(
-      RunId runId, RunOptions options, @Nullable Submission submission, HostedRun.Ticket ticket) {
+      RunId runId,
+      RunOptions options,
+      @Nullable Submission submission,
+      Ticket ticket,
+      JsonObject earlier) {
     if (closed) {
       throw closedFailure();
     }
@@ -154,16 +231,36 @@ public final class RunHost {
                 program,
                 options.getPool(),
                 hostName),
-            totals);
+            totals,
+            earlier);
+    HostedRun hosted = new HostedRun(journal, ticket, submission != null);
     if (submission == null) {
       journal.start();
+    } else {
+      HostedRun before = retained.get(journal.id());
+      if (before != null) {
+        hosted.memory = before.memory;
+        drop(before, "It is retried.");
+      }
     }
-    HostedRun hosted = new HostedRun(journal, ticket, submission != null);
     Lifecycle lifecycle = new Lifecycle(this, hosted, submission);
     hosted.lifecycle = lifecycle;
-    lifecycle.opened(OpenRun.in(submitter, runId, options, lifecycle, null));
+    lifecycle.open(options);
     live.put(journal.id(), hosted);
     return lifecycle;
+  }
+
+  Run openTry(HostedRun run, RunOptions options, RunObserver observer) {
+    String runId = run.journal().id();
+    int number = run.journal().tries().count() + 1;
+    RunMemory memory = null;
+    if (run.ticket().resumable() && store != null) {
+      memory = store.memory(runId, number);
+    } else if (run.ticket().resumable()) {
+      run.memory = run.memory != null ? run.memory : new HeapMemory(maxRecordedBytes);
+      memory = run.memory.forTry(number);
+    }
+    return OpenRun.in(submitter, RunId.of(runId, number), options, observer, memory);
   }
 
   public Optional<HostedRun> find(String runId) {
@@ -192,24 +289,35 @@ public final class RunHost {
   }
 
   public JsonObject statistics() {
-    return totals.toJson().put("queued", queue.size()).put("running", live.size() - queue.size());
+    int queued = programs - executing.size();
+    return totals.toJson().put("queued", queued).put("running", live.size() - queued);
+  }
+
+  /** Starts no more programs, since the node is about to stop. */
+  public void drain() {
+    draining = true;
+  }
+
+  public boolean isDraining() {
+    return draining || closed;
   }
 
   /** Stops the programs, closes the submitter, and ends every run. */
   public Future<?> close() {
     closed = true;
-    List<Future<?>> programs = new ArrayList<>();
+    List<Future<?>> endings = new ArrayList<>();
     for (Lifecycle lifecycle : lifecycles()) {
       lifecycle.shutDown();
-      programs.add(lifecycle.ending());
+      endings.add(lifecycle.ending());
     }
+    retained.values().forEach(RunHost::forgetMemory);
     Future<Void> closing = submitter.close();
-    if (programs.isEmpty()) {
+    if (endings.isEmpty()) {
       tick();
       return closing;
     }
     return closing
-        .transform(done -> callers.waitFor(Future.all(programs), STOP_TIMEOUT))
+        .transform(done -> callers.waitFor(Future.all(endings), STOP_TIMEOUT))
         .andThen(
             done -> {
               lifecycles().forEach(Lifecycle::abandon);
@@ -228,8 +336,37 @@ public final class RunHost {
     return lifecycles;
   }
 
-  boolean dequeue(Lifecycle lifecycle) {
-    return queue.remove(lifecycle);
+  boolean isClosed() {
+    return closed;
+  }
+
+  Future<Void> stored(HostedRun run) {
+    return storing.apply(run);
+  }
+
+  /** Returns what calls it off. */
+  Runnable later(long millis, Runnable action) {
+    long timer = context.owner().setTimer(Math.max(1, millis), due -> action.run());
+    return () -> context.owner().cancelTimer(timer);
+  }
+
+  void dequeue(Lifecycle lifecycle) {
+    queue.remove(lifecycle);
+  }
+
+  /** Frees a failed try's place, and queues the next after a pause. */
+  void requeue(Lifecycle lifecycle, long pauseMillis) {
+    executing.remove(lifecycle);
+    changed(lifecycle.hosted);
+    startQueued();
+    later(
+        pauseMillis,
+        () -> {
+          if (!lifecycle.isStopping()) {
+            queue.add(lifecycle);
+            startQueued();
+          }
+        });
   }
 
   void changed(HostedRun run) {
@@ -244,9 +381,22 @@ public final class RunHost {
 
   void ended(Lifecycle lifecycle) {
     HostedRun run = lifecycle.hosted;
+    if (!run.dropped) {
+      programs -= run.isProgram() ? 1 : 0;
+      retain(run);
+    }
+    if (executing.remove(lifecycle)) {
+      startQueued();
+    }
+  }
+
+  private void retain(HostedRun run) {
     live.remove(run.journal().id());
     retained.put(run.journal().id(), run);
-    run.weight = run.journal().bytes() + (run.resultJson == null ? 0 : run.resultJson.length());
+    if (closed || run.journal().state() == RunState.SUCCEEDED) {
+      forgetMemory(run);
+    }
+    run.weight = run.weigh();
     retainedBytes += run.weight;
     changed(run);
     Iterator<HostedRun> oldest = retained.values().iterator();
@@ -255,21 +405,41 @@ public final class RunHost {
       HostedRun expired = oldest.next();
       oldest.remove();
       retainedBytes -= expired.weight;
+      forgetMemory(expired);
       listeners.forEach(listener -> listener.expired(expired));
     }
-    if (lifecycle.hasThread()) {
-      executing--;
-      startQueued();
+  }
+
+  private static void forgetMemory(HostedRun run) {
+    HeapMemory memory = run.memory;
+    run.memory = null;
+    if (memory != null && memory.bytes() > 0) {
+      BlockingPool.once(
+          "filbert-forget", Executors.callable(() -> RunMemory.deleteFilesOf(memory.forTry(0))));
     }
   }
 
   private void startQueued() {
-    while (executing < maxConcurrent && !queue.isEmpty() && !closed) {
-      Lifecycle next = queue.iterator().next();
+    while (executing.size() < maxConcurrent && !isDraining()) {
+      Lifecycle next = null;
+      for (Iterator<Lifecycle> waiting = queue.iterator(); next == null && waiting.hasNext(); ) {
+        Lifecycle candidate = waiting.next();
+        // Runs that die together have their last chance apart, so only the guilty one fails.
+        if (!isOnLastChance(candidate) || executing.stream().noneMatch(RunHost::isOnLastChance)) {
+          next = candidate;
+        }
+      }
+      if (next == null) {
+        return;
+      }
       queue.remove(next);
-      executing++;
-      next.startProgram(maxResultBytes);
+      executing.add(next);
+      next.startProgram();
     }
+  }
+
+  private static boolean isOnLastChance(Lifecycle lifecycle) {
+    return lifecycle.hosted.journal().tries().losses() == Tries.MAX_LOSSES - 1;
   }
 
   private void tick() {
@@ -280,7 +450,7 @@ public final class RunHost {
       if (run.journal().tick()) {
         changed(run);
       }
-      for (Listener listener : listeners) {
+      for (Listener listener : run.dropped ? List.<Listener>of() : listeners) {
         listener.changed(run);
       }
     }

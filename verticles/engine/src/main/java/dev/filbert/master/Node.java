@@ -50,8 +50,8 @@ public final class Node {
     if (roles.contains(Role.SCHEDULER)) {
       assembly.deploy(vertx, List.of(new SchedulerVerticle(fabric, settings)));
     }
-    if (roles.contains(Role.RESULT_GETTER)) {
-      var results = new ResultGetterVerticle(fabric, settings);
+    var results = roles.contains(Role.RESULT_GETTER) ? new ResultGetterVerticle(fabric, settings) : null;
+    if (results != null) {
       assembly.deploy(vertx, List.of(results));
       filbert = results.filbert(assembly::close);
     }
@@ -63,6 +63,9 @@ public final class Node {
       assembly.deploy(vertx, List.of(executor));
       Duration patience = settings.duration("executor.shutdown-grace").plusSeconds(5);
       assembly.closeLater(() -> executor.drain().await(patience.toMillis(), TimeUnit.MILLISECONDS));
+    }
+    if (results != null) {
+      assembly.closeLater(results::drain);
     }
   }
 

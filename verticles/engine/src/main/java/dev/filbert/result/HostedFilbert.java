@@ -8,7 +8,7 @@ import dev.filbert.Run;
 import dev.filbert.RunOptions;
 import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.concurrent.Callers;
-import dev.filbert.host.HostedRun;
+import dev.filbert.host.Ticket;
 import dev.filbert.host.RunHost;
 import dev.filbert.host.Submission;
 import dev.filbert.host.program.Arguments;
@@ -66,14 +66,14 @@ final class HostedFilbert implements Filbert {
         () ->
             shelf
                 .all(context, pool)
-                .map(
+                .compose(
                     programs -> {
                       Program program = programs.get(name);
                       if (program == null) {
                         throw new IllegalArgumentException(
                             ProgramShelf.unknown(name, programs.keySet()));
                       }
-                      return queue(Submission.named(name, program, given, new RunOptions()));
+                      return queue(Submission.named(name, program, given, new RunOptions()), true);
                     }));
   }
 
@@ -83,17 +83,14 @@ final class HostedFilbert implements Filbert {
     RunOptions copy = new RunOptions(options);
     return callers.call(
         () ->
-            Future.succeededFuture(
-                queue(
-                    new Submission(
-                        program.name(), program, Arguments.check(program, given), copy, false))));
+            queue(new Submission(program.name(), program, Arguments.check(program, given), copy, false), false));
   }
 
-  private Run queue(Submission submission) {
+  private Future<Run> queue(Submission submission, boolean byName) {
     if (!host.hasRoom(0)) {
       throw new RejectedExecutionException(host.whyNoRoom());
     }
-    return host.submit(host.nextId(), submission, HostedRun.Ticket.NONE).run().orElseThrow();
+    return host.submit(host.nextId(), submission, Ticket.of(submission, byName));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.filbert.result;
 
+import dev.filbert.host.store.RunStore;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.Filbert;
@@ -29,6 +30,7 @@ public final class ResultGetterVerticle extends FilbertVerticle {
 
   private final BlockingPool pool = new BlockingPool("filbert-result-getter", THREADS);
   private volatile @Nullable Parts parts;
+  private @Nullable RunStore store;
 
   /** For deployment by class name, with the settings as its configuration. */
   public ResultGetterVerticle() {}
@@ -42,17 +44,26 @@ public final class ResultGetterVerticle extends FilbertVerticle {
     ClassLoader loader =
         Objects.requireNonNullElse(
             Thread.currentThread().getContextClassLoader(), Program.class.getClassLoader());
-    return Submitter.start(context, fabric, settings)
+    Future<@Nullable RunStore> opening =
+        RunStore.isAskedFor(settings)
+            ? pool.call(context, () -> RunStore.open(settings))
+            : Future.succeededFuture();
+    return opening
+        .compose(
+            opened -> {
+              store = opened;
+              return Submitter.start(context, fabric, settings);
+            })
         .compose(
             submitter -> {
-              RunHost host = new RunHost(context, submitter, fabric.host(), settings);
+              RunHost host = new RunHost(context, submitter, fabric.host(), settings, store);
               ProgramShelf shelf = new ProgramShelf(loader);
-
               PublicAddresses addresses =
-                  new PublicAddresses(context, fabric, settings, submitter, host, shelf, pool);
+                  new PublicAddresses(context, fabric, settings, submitter, host, shelf, pool, store);
               parts = new Parts(submitter, host, shelf, addresses);
-              return addresses.open();
-            });
+              return addresses.open().mapEmpty();
+            })
+        .recover(failure -> closeStore().transform(closed -> Future.failedFuture(failure)));
   }
 
   @Override
@@ -64,7 +75,18 @@ public final class ResultGetterVerticle extends FilbertVerticle {
         .close()
         .eventually(deployed.addresses::stopListening)
         .eventually(deployed.addresses::close)
+        .eventually(this::closeStore)
         .andThen(closed -> pool.shutdown());
+  }
+
+  private Future<Void> closeStore() {
+    RunStore open = store;
+    return open == null ? Future.succeededFuture() : pool.run(context, open::close);
+  }
+
+  /** Starts no more programs, since the node is about to stop. Any thread may call it. */
+  public void drain() {
+    parts().host.drain();
   }
 
   /** The public face of this deployed verticle, whose {@code close()} calls the supplier. */

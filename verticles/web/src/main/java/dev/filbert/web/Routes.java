@@ -72,6 +72,7 @@ final class Routes {
     add(GET, API + "/runs", query(Operation.LIST, "limit", "cursor", "state"));
     add(POST, API + "/runs", request -> submit(request, uploads));
     add(POST, RUN + "/cancel", command(Operation.CANCEL));
+    add(POST, RUN + "/retry", command(Operation.RETRY));
     add(POST, RUN + "/kill", command(Operation.KILL));
     add(
         POST,

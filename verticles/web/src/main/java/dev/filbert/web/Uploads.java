@@ -106,11 +106,10 @@ final class Uploads {
   /** Starts a program of the upload that the body names. */
   Future<JsonObject> submit(JsonObject body) {
     Upload upload = uploads.get(new Request(body).name("upload"));
-    if (upload == null || upload.code == null) {
-      throw new Refusal(
-          404, "There is no such upload on this node. It may have expired: upload it again.");
-    }
     UploadedPrograms programs = UploadedPrograms.on(vertx);
+    if (upload == null || upload.code == null) {
+      return programs.submitStored(body);
+    }
     upload.users++;
     return programs.submit(
         upload.code.jar(),

@@ -1,5 +1,9 @@
 package dev.filbert.host.bus;
 
+import java.util.function.Function;
+import java.util.List;
+import dev.filbert.host.Ticket;
+import dev.filbert.Run;
 import dev.filbert.Program;
 import dev.filbert.RunOptions;
 import dev.filbert.cluster.Secrets;
@@ -30,54 +34,99 @@ final class Admission {
 
   private static final long LOOK_MILLIS = 100;
 
+  private static final int MAX_RETRIES = 100;
+
   /** The reply, and the run if this request is the one that started it. */
-  record Admitted(JsonObject reply, Optional<HostedRun> started) {}
+  record Admitted(JsonObject reply, Optional<Run> started) {}
 
   private final RunHost host;
   private final Registry registry;
+  private final Peers peers;
   private final Archivist archivist;
-  private final RunRouter router;
+  private final Function<Request, Future<JsonObject>> getRun;
   private int claiming;
 
-  Admission(RunHost host, Registry registry, Archivist archivist, RunRouter router) {
+  Admission(RunHost host, Registry registry, Peers peers, Archivist archivist, Function<Request, Future<JsonObject>> getRun) {
     this.host = host;
     this.registry = registry;
+    this.peers = peers;
     this.archivist = archivist;
-    this.router = router;
+    this.getRun = getRun;
   }
 
-  /** Starts a program; {@code code} tells one upload from another, and is empty for none. */
+  /** Refuses a misspelt field of a submission. */
+  static void checkFields(Request request) {
+    request.allowOnly(List.of("program", "upload", "args", "pool", "idempotencyKey", "retries", "timeout"));
+  }
+
+  /** What is kept under an idempotency key. */
+  static JsonObject claim(String run, @Nullable Ticket ticket) {
+    JsonObject claim = JsonObject.of("id", run);
+    return ticket == null ? claim : claim.put("watchToken", ticket.watchToken()).put("fingerprint", ticket.fingerprint());
+  }
+
   Future<Admitted> admit(
-      String name, Program program, RunOptions options, Request request, String code) {
+      String name, Program program, RunOptions options, Request request, Ticket.@Nullable Upload upload) {
     Submission submission =
         Submission.named(
             name, program, request.object("args"), options.setPool(request.name("pool")));
     String given = request.name("idempotencyKey");
-    String token = Secrets.generate();
-    RunId id = host.nextId();
-    if (given == null) {
+    String key = given == null ? null : digest(given);
+    String fingerprint = key == null ? "" : fingerprint(name, request, upload == null ? "" : upload.digest());
+    Ticket plain = Ticket.of(submission, true);
+    Ticket ticket =
+        new Ticket(
+            name,
+            upload,
+            plain.pool(),
+            plain.args(),
+            plain.secrets(),
+            plain.resumable(),
+            request.count("retries", 0, 0, MAX_RETRIES),
+            request.timeoutMillis(),
+            Secrets.generate(),
+            key,
+            fingerprint);
+    if (key == null) {
       if (!host.hasRoom(claiming)) {
         throw queueFull();
       }
-      return start(id, submission, new HostedRun.Ticket(token, null));
+      return start(host.nextId(), submission, ticket);
     }
-    String key = digest(given);
-    String fingerprint = fingerprint(name, request, code);
+    // Stores keep a key for longer than the registry, which settles races and speaks for the absent.
+    return peers
+        .findClaim(key)
+        .compose(
+            stored ->
+                stored.isPresent()
+                    ? repeat(key, stored.get(), fingerprint, LOOKS)
+                    : claimAndStart(key, fingerprint, submission, ticket));
+  }
+
+  private Future<Admitted> claimAndStart(String key, String fingerprint, Submission submission, Ticket ticket) {
     if (!host.hasRoom(claiming)) {
       return registry
           .claimOf(key)
           .compose(held -> repeat(key, held.orElseThrow(this::queueFull), fingerprint, LOOKS));
     }
+    RunId id = host.nextId();
     claiming++;
     return registry
-        .claim(
-            key, JsonObject.of("id", id.value(), "watchToken", token, "fingerprint", fingerprint))
+        .claim(key, claim(id.value(), ticket))
         .andThen(claimed -> claiming--)
         .compose(
             held ->
                 held.isPresent()
                     ? repeat(key, held.get(), fingerprint, LOOKS)
-                    : start(id, submission, new HostedRun.Ticket(token, key)));
+                    : start(id, submission, ticket).recover(failure -> afterRefusal(key, fingerprint, failure)));
+  }
+
+  /** A host of another cluster that shares the store may have been faster. */
+  private Future<Admitted> afterRefusal(String key, String fingerprint, Throwable failure) {
+    return registry
+        .release(key)
+        .transform(released -> failure instanceof Unreachable ? peers.findClaim(key) : Future.failedFuture(failure))
+        .compose(held -> repeat(key, held.orElseThrow(Unreachable::new), fingerprint, LOOKS));
   }
 
   /** The reply for a key whose run outlived every node that had its program. */
@@ -87,8 +136,9 @@ final class Admission {
       return Future.failedFuture(otherwise);
     }
     String key = digest(given);
-    return registry
-        .claimOf(key)
+    return peers
+        .findClaim(key)
+        .compose(stored -> stored.isPresent() ? Future.succeededFuture(stored) : registry.claimOf(key))
         .compose(
             held ->
                 repeat(
@@ -106,10 +156,11 @@ final class Admission {
     return new Refusal(429, host.whyNoRoom());
   }
 
-  private Future<Admitted> start(RunId id, Submission submission, HostedRun.Ticket ticket) {
-    HostedRun run = host.submit(id, submission, ticket);
-    JsonObject reply = reply(id.value(), run.journal().state().label(), ticket.watchToken());
-    return archivist.secure(run).map(new Admitted(reply, Optional.of(run)));
+  private Future<Admitted> start(RunId id, Submission submission, Ticket ticket) {
+    Future<Run> stored = host.submit(id, submission, ticket);
+    HostedRun hosted = host.find(id.value()).orElseThrow();
+    JsonObject reply = reply(id.value(), hosted.journal().state().label(), ticket.watchToken());
+    return stored.compose(run -> archivist.secure(hosted).map(new Admitted(reply, Optional.of(run))));
   }
 
   private static JsonObject reply(String id, String state, @Nullable String watchToken) {
@@ -118,13 +169,13 @@ final class Admission {
 
   private Future<Admitted> repeat(String key, JsonObject claim, String fingerprint, int looks) {
     String id = claim.getString("id");
-    if (!claim.getString("fingerprint").equals(fingerprint)) {
+    if (!claim.getString("fingerprint", fingerprint).equals(fingerprint)) {
       throw new Refusal(
           409,
           "This idempotencyKey started run " + id + " with another program, pool or arguments.");
     }
-    return router
-        .route(Operation.GET, new Request(JsonObject.of("id", id)))
+    return getRun
+        .apply(new Request(JsonObject.of("id", id)))
         .map(run -> reply(id, run.getString("state"), claim.getString("watchToken")))
         .map(reply -> new Admitted(reply, Optional.empty()))
         .recover(

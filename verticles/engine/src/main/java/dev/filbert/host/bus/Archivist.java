@@ -1,19 +1,29 @@
 package dev.filbert.host.bus;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.filbert.concurrent.Callers;
 import dev.filbert.host.HostedRun;
 import dev.filbert.host.RunHost;
+import dev.filbert.host.Ticket;
 import dev.filbert.host.journal.RunState;
+import dev.filbert.host.store.RunStore;
 import io.vertx.core.Future;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
- * Copies this result getter's runs to the registry, so that they outlive it. A program is copied
- * when its state changes. Other runs wait for a round, which keeps a tiny one cheap.
+ * Copies this result getter's runs to its store, so that they outlive it, and to the registry, so
+ * that others can answer while it is away. A program is copied at each milestone. Progress and other
+ * runs wait for a round, which keeps a tiny one cheap.
  */
 final class Archivist implements RunHost.Listener {
   private static final long ROUND_MILLIS = 1_000;
@@ -22,37 +32,71 @@ final class Archivist implements RunHost.Listener {
   /** How long an answer waits for its run to be copied. */
   private static final Duration PATIENCE = Duration.ofSeconds(3);
 
-  /** The latest copy, which the next one follows. */
-  private record Copy(RunState state, long seq, Future<Void> written) {}
+  /** A run's latest copy, which the next one follows. */
+  private static final class Copy {
+    int milestone = -1;
+    long seq = -1;
+    boolean isAdded;
+    boolean hasExpired;
+    Future<Void> stored = Future.succeededFuture();
+    Future<Void> shared = Future.succeededFuture();
+  }
 
   private final RunHost host;
+  private final @Nullable RunStore store;
   private final Registry registry;
   private final Peers peers;
-  private final boolean shared;
-  private final Map<String, Copy> copies = new HashMap<>();
+  private final boolean clustered;
+  private final Map<HostedRun, Copy> copies = new HashMap<>();
   private long timer = -1;
+  private boolean failing;
 
-  /** Unless the registry is {@code shared} with other nodes, it is used for keys alone. */
-  Archivist(RunHost host, Registry registry, Peers peers, boolean shared) {
+  /** Unless it is {@code clustered}, the registry is used for keys alone. */
+  Archivist(RunHost host, @Nullable RunStore store, Registry registry, Peers peers, boolean clustered) {
     this.host = host;
+    this.store = store;
     this.registry = registry;
     this.peers = peers;
-    this.shared = shared;
+    this.clustered = clustered;
   }
 
   void start() {
-    if (shared) {
+    if (clustered || store != null) {
       timer = registry.context().owner().setPeriodic(ROUND_MILLIS, tick -> round(RUNS_PER_ROUND));
+    }
+    if (store != null) {
+      host.storeWith(run -> current(run, true).stored);
     }
   }
 
   /** Completes once the run's present state would survive this node, or that has proved slow. */
   Future<Void> secure(HostedRun run) {
-    if (!shared || host.find(run.journal().id()).isEmpty()) {
+    if (timer < 0 || host.find(run.journal().id()).orElse(null) != run) {
       return Future.succeededFuture();
     }
-    Copy copy = copies.get(run.journal().id());
-    return briefly(copy != null && copy.state == run.journal().state() ? copy.written : copy(run));
+    return briefly(current(run, false).shared);
+  }
+
+  /** Like {@link #secure}, but it waits for the store, and fails with it. */
+  Future<Void> store(HostedRun run) {
+    return (store == null ? Future.<Void>succeededFuture() : current(run, true).stored).compose(stored -> secure(run));
+  }
+
+  RunRecord recordOf(HostedRun run) {
+    return RunRecord.of(run, peers.card(), host.outlives(run));
+  }
+
+  /** After a lapse of the lease, others may have taken runs, or recorded them as lost. */
+  void checkOwnership(RunStore leased) {
+    copies.forEach(
+        (run, copy) -> {
+          if (copy.isAdded && run.journal().state() != RunState.SUCCEEDED) {
+            copy.seq = run.journal().state().hasEnded() ? copy.seq : -1;
+            leased
+                .call(registry.context(), () -> leased.owns(run.journal().id()))
+                .onComplete(owns -> requireOwner(run, owns), unknown -> copy.seq = -1);
+          }
+        });
   }
 
   @Override
@@ -64,13 +108,10 @@ final class Archivist implements RunHost.Listener {
 
   @Override
   public void expired(HostedRun run) {
-    Copy copy = copies.remove(run.journal().id());
-    if (copy != null) {
-      copy.written.eventually(() -> registry.delete(run.journal().id()));
-    }
-    String key = run.ticket().key();
-    if (key != null) {
-      registry.release(key);
+    if (store != null && run.isProgram()) {
+      current(run, true).hasExpired = true; // It leaves once its end is stored.
+    } else {
+      forget(run, copies.remove(run));
     }
   }
 
@@ -80,36 +121,135 @@ final class Archivist implements RunHost.Listener {
     }
     registry.context().owner().cancelTimer(timer);
     round(Integer.MAX_VALUE);
-    return briefly(Future.join(copies.values().stream().map(Copy::written).toList()));
+    List<Copy> all = List.copyOf(copies.values());
+    return Future.join(all.stream().map(copy -> copy.stored).toList())
+        .transform(stored -> briefly(Future.join(all.stream().map(copy -> copy.shared).toList())));
   }
 
   private void round(int limit) {
-    host.all()
-        .filter(this::isDue)
+    host.all().forEach(run -> copies.computeIfAbsent(run, added -> new Copy()));
+    List<HostedRun> due = new ArrayList<>();
+    Map.copyOf(copies)
+        .forEach(
+            (run, copy) -> {
+              if (run.isDropped()) {
+                withdraw(run, copy);
+              } else if (isDue(run, copy)) {
+                due.add(run);
+              } else if (copy.hasExpired && copy.stored.succeeded()) {
+                forget(run, copies.remove(run));
+              }
+            });
+    due.stream()
         .sorted(
             Comparator.comparing((HostedRun run) -> !run.isProgram())
                 .thenComparingLong(run -> -run.journal().submitted()))
         .limit(limit)
-        .toList()
-        .forEach(this::copy);
+        .forEach(run -> copy(run, requireNonNull(copies.get(run))));
   }
 
-  private boolean isDue(HostedRun run) {
-    Copy copy = copies.get(run.journal().id());
-    return copy == null
-        || (copy.written.isComplete() && (copy.written.failed() || copy.seq != run.journal().seq()))
-        || copy.state != run.journal().state();
+  private static boolean isDue(HostedRun run, Copy copy) {
+    return copy.milestone != run.journal().milestone()
+        || copy.stored.failed()
+        || (copy.shared.isComplete() && (copy.shared.failed() || copy.seq != run.journal().seq()));
   }
 
-  private Future<Void> copy(HostedRun run) {
-    RunRecord record = RunRecord.of(run, peers.card());
+  private Copy current(HostedRun run, boolean insist) {
+    Copy copy = copies.computeIfAbsent(run, added -> new Copy());
+    if (copy.milestone != run.journal().milestone() || (insist && copy.stored.failed())) {
+      copy(run, copy);
+    }
+    return copy;
+  }
+
+  private void copy(HostedRun run, Copy copy) {
+    RunRecord record = recordOf(run);
     Optional<String> result = run.resultJson();
-    Copy previous = copies.get(record.id());
-    Future<Void> written =
-        (previous == null ? Future.<Void>succeededFuture() : previous.written)
-            .transform(before -> registry.write(record, result));
-    copies.put(record.id(), new Copy(run.journal().state(), run.journal().seq(), written));
-    return written;
+    copy.milestone = run.journal().milestone();
+    copy.seq = run.journal().seq();
+    RunStore to = store;
+    if (to != null) {
+      copy.stored =
+          copy.stored
+              .transform(before -> write(to, run, copy, record, result))
+              .andThen(written -> report(written.cause(), run))
+              .map(owns -> requireOwner(run, owns))
+              .mapEmpty();
+    }
+    Future<Void> stored = copy.stored;
+    copy.shared =
+        copy.shared
+            .transform(before -> stored)
+            .compose(kept -> clustered ? registry.write(record, result) : Future.succeededFuture());
+  }
+
+  private Future<Boolean> write(
+      RunStore to, HostedRun run, Copy copy, RunRecord record, Optional<String> result) {
+    if (run.isDropped()) {
+      return Future.succeededFuture(false);
+    }
+    boolean isAdded = copy.isAdded || run.isRevived();
+    return to.call(
+            registry.context(),
+            () -> {
+              RunStore.State state = record.stored(result);
+              boolean owns = isAdded ? to.save(state) : to.add(birthOf(run.ticket()), state);
+              if (owns && run.ticket().resumable() && record.state().equals(RunState.SUCCEEDED.label())) {
+                to.clearMemory(record.id());
+              }
+              return owns;
+            })
+        .andThen(owns -> copy.isAdded |= owns.succeeded() && owns.result());
+  }
+
+  private static RunStore.Birth birthOf(Ticket ticket) {
+    Ticket.Upload upload = ticket.upload();
+    return new RunStore.Birth(
+        ticket.encode(),
+        ticket.key(),
+        ticket.program(),
+        upload == null ? null : upload.id(),
+        upload == null ? null : Path.of(upload.jar()));
+  }
+
+  private boolean requireOwner(HostedRun run, boolean owns) {
+    if (!owns) {
+      host.drop(run, "Another node has taken over the run.");
+      throw new Unreachable();
+    }
+    return true;
+  }
+
+  /** Once for each outage. */
+  private void report(@Nullable Throwable failure, HostedRun run) {
+    if (failure != null && !failing) {
+      LoggerFactory.getLogger(Archivist.class)
+          .error("Run {} is not stored. {}", run.journal().id(), failure.getMessage());
+    }
+    failing = failure != null;
+  }
+
+  /** A submission that was refused may have reached the store all the same. */
+  private void withdraw(HostedRun run, Copy copy) {
+    RunStore from = store;
+    if (from == null || copy.isAdded || run.isRevived() || copies.size() > host.capacity()) {
+      copies.remove(run);
+    } else if (copy.stored.isComplete()) {
+      copy.stored =
+          from.call(registry.context(), () -> from.withdraw(run.journal().id()))
+              .onSuccess(gone -> copies.remove(run))
+              .mapEmpty();
+    }
+  }
+
+  private void forget(HostedRun run, @Nullable Copy copy) {
+    if (copy != null && clustered) {
+      copy.shared.eventually(() -> registry.delete(run.journal().id()));
+    }
+    String key = run.ticket().key();
+    if (key != null) {
+      registry.release(key);
+    }
   }
 
   private Future<Void> briefly(Future<?> written) {

@@ -76,13 +76,18 @@ final class EventPublisher implements RunHost.Listener {
     }
   }
 
+  /** Announces an end that this host alone has decided. */
+  void ended(RunRecord record) {
+    publish(record.id(), JsonArray.of(record.endEvent()));
+  }
+
   private void publishNext(HostedRun run) {
     Journal journal = run.journal();
     long upTo = journal.seq();
     Page page = journal.read(run.published, false);
     Future<Void> safe =
         page.last() && run.isProgram() ? archivist.secure(run) : Future.succeededFuture();
-    safe.compose(done -> publishIfHeard(journal.id(), page.events()))
+    safe.compose(done -> publishIfHeard(run, page.events()))
         .onComplete(
             heard -> {
               boolean listening = heard.failed() || heard.result();
@@ -96,8 +101,8 @@ final class EventPublisher implements RunHost.Listener {
             });
   }
 
-  private Future<Boolean> publishIfHeard(String run, List<RunEvent> events) {
-    if (events.isEmpty()) {
+  private Future<Boolean> publishIfHeard(HostedRun run, List<RunEvent> events) {
+    if (events.isEmpty() || run.isDropped()) {
       return Future.succeededFuture(false);
     }
     List<RunEvent> rest = events.subList(1, events.size());
@@ -106,9 +111,13 @@ final class EventPublisher implements RunHost.Listener {
             heard -> heard && !rest.isEmpty() ? publish(run, rest) : Future.succeededFuture(heard));
   }
 
-  private Future<Boolean> publish(String run, List<RunEvent> events) {
+  private Future<Boolean> publish(HostedRun run, List<RunEvent> events) {
     JsonArray json = new JsonArray();
-    events.forEach(event -> json.add(event.toJson(run)));
+    events.forEach(event -> json.add(run.masks().hide(event.toJson(run.journal().id()))));
+    return publish(run.journal().id(), json);
+  }
+
+  private Future<Boolean> publish(String run, JsonArray json) {
     return trusted ? publishHere(run, json) : peers.relay(run, json);
   }
 }

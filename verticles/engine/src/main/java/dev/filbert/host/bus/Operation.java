@@ -8,6 +8,7 @@ public enum Operation {
   RESULT("filbert.runs.result"),
   CANCEL("filbert.runs.cancel"),
   KILL("filbert.runs.kill"),
+  RETRY("filbert.runs.retry"),
   JOBS("filbert.runs.jobs"),
   STAGE("filbert.runs.stage"),
   ATTEMPTS("filbert.runs.attempts"),

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The runs whose result getter has gone. It fails the unfinished ones, answers for all of them from
+ * The runs whose result getter has gone. It fails those that cannot go on, answers for all of them from
  * the registry, and keeps the latest within the same bounds as a node's own.
  */
 final class Orphans {
@@ -40,30 +40,25 @@ final class Orphans {
     maxBytes = settings.bytes("runs.retained-size");
   }
 
+  /** Those of the runs that no result getter here has in its store. */
   Stream<JsonObject> summaries() {
     known.keySet().removeIf(run -> peers.knows(RunHost.hostOf(run)));
-    return known.values().stream().map(Known::summary);
+    return known.values().stream().map(Known::summary).filter(run -> !isKept(run.getString("id")));
   }
 
-  /** The run's record, as failed if its host is known to have gone. */
-  Future<Optional<RunRecord>> find(String run) {
-    return registry.read(run).map(found -> found.map(this::settle));
+  private boolean isKept(String run) {
+    return RunHost.shareStore(run, self) || peers.keeperOf(run).isPresent();
   }
 
-  /** Answers about a run that has ended. */
-  Future<JsonObject> serve(Operation operation, Request request, RunRecord record) {
-    request.requireWatchToken(record.watchToken());
-    JsonObject state = JsonObject.of("id", record.id(), "state", record.state());
-    return switch (operation) {
-      case GET -> Future.succeededFuture(record.detail());
-      case JOBS -> Future.succeededFuture(record.graph());
-      case EVENTS -> Future.succeededFuture(record.eventsAfter(OwnRuns.cursorOf(request)));
-      case CANCEL, KILL -> Future.succeededFuture(state.put("found", false));
-      case RESULT ->
-          registry.readResult(record.id()).map(json -> OwnRuns.resultOf(record.summary(), json));
-      default ->
-          throw new Refusal(410, "The details of this run's stages have gone with its node.");
-    };
+  /** The run as the registry has it, if it has ended or its host is known to have gone. */
+  Future<Optional<RecordedRun>> find(String run) {
+    return read(run).map(found -> found.map(record -> new RecordedRun(registry.context(), record, () -> registry.readResult(run))));
+  }
+
+  private Future<Optional<RunRecord>> read(String run) {
+    return registry
+        .read(run)
+        .map(found -> found.filter(record -> record.hasEnded() || peers.hasDeparted(record.owner())).map(this::settle));
   }
 
   /** Looks for runs whose host is not among the peers; {@code departed} has just gone, if any. */
@@ -82,38 +77,31 @@ final class Orphans {
       String host = RunHost.hostOf(run);
       if (!host.equals(self)
           && !peers.knows(host)
-          && (!known.containsKey(run) || host.equals(departed))) {
-        reads.add(
-            find(run)
-                .onSuccess(
-                    found ->
-                        found
-                            .filter(RunRecord::hasEnded)
-                            .ifPresent(record -> keep(record, host.equals(departed)))));
+          && (!known.containsKey(run) || (departed != null && RunHost.shareStore(run, departed)))) {
+        reads.add(read(run).onSuccess(found -> found.ifPresent(record -> keep(record, departed))));
       }
     }
     return Future.join(reads).otherwiseEmpty();
   }
 
-  private void keep(RunRecord record, boolean justDeparted) {
+  private void keep(RunRecord record, @Nullable String departed) {
     known.put(record.id(), new Known(record.summary(), record.key(), record.bytes()));
-    if (justDeparted && record.wasLost()) {
+    if (record.ownerId().equals(departed) && record.wasLost() && !isKept(record.id())) {
       publisher.lost(record);
     }
   }
 
   private RunRecord settle(RunRecord record) {
-    if (record.hasEnded() || !peers.hasDeparted(record.owner())) {
-      return record;
+    RunRecord settled = record.afterLoss(System.currentTimeMillis());
+    if (settled.hasEnded() && !record.hasEnded() && !isKept(record.id())) {
+      registry.write(settled, Optional.empty());
     }
-    RunRecord lost = record.lost(System.currentTimeMillis());
-    registry.write(lost, Optional.empty());
-    return lost;
+    return settled;
   }
 
   private void trim() {
     List<Known> newestFirst = new ArrayList<>(known.values());
-    newestFirst.sort(Comparator.comparingLong(run -> -run.summary.getLong("ended")));
+    newestFirst.sort(Comparator.comparingLong(run -> -run.summary.getLong("ended", Long.MAX_VALUE)));
     long bytes = 0;
     for (int i = 0; i < newestFirst.size(); i++) {
       Known run = newestFirst.get(i);

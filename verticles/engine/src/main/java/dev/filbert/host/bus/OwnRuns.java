@@ -26,6 +26,28 @@ record OwnRuns(Context context, RunHost host, Archivist archivist, BlockingPool 
     return request.number("after", Journal.NO_CURSOR, 0, Long.MAX_VALUE);
   }
 
+  static int jobsBefore(Request request) {
+    return request.count("before", Integer.MAX_VALUE, 0, Integer.MAX_VALUE);
+  }
+
+  static int jobLimit(Request request) {
+    return request.count("limit", DEFAULT_JOBS, 1, MAX_JOBS);
+  }
+
+  static String cancelReason(Request request) {
+    request.allowOnly(List.of("id", "job", "stage", "reason", "interrupt"));
+    return request.text("reason", "Cancelled on request.");
+  }
+
+  /** A watch token reads neither the arguments nor the upload's id. */
+  static JsonObject shown(JsonObject detail, Request request) {
+    if (request.name("watchToken") != null) {
+      detail.remove("args");
+      detail.remove("upload");
+    }
+    return detail;
+  }
+
   /** The state and, for a run that has succeeded, its result as text in {@code json}. */
   static JsonObject resultOf(JsonObject summary, Optional<String> json) {
     String state = summary.getString("state");
@@ -45,30 +67,34 @@ record OwnRuns(Context context, RunHost host, Archivist archivist, BlockingPool 
                     410, "The result was not kept: it is too large, or has no JSON form.")));
   }
 
-  Future<JsonObject> serve(Operation operation, Request request) {
-    HostedRun run = host.find(request.id()).orElseThrow(() -> Refusal.noRun(request.id()));
+  /** Fails with {@link Unreachable} if the run turns out to be another host's by now. */
+  Future<JsonObject> serve(Operation operation, Request request, HostedRun run) {
     request.requireWatchToken(run.ticket().watchToken());
     // Nobody is told of an end that the loss of this node could take back.
-    return answer(operation, request, run)
+    return Future.succeededFuture()
+        .compose(now -> answer(operation, request, run))
         .eventually(
             () ->
-                run.journal().state().hasEnded()
+                run.journal().state().hasEnded() || operation == Operation.CANCEL
                     ? archivist.secure(run)
-                    : Future.succeededFuture());
+                    : Future.succeededFuture())
+        .transform(
+            reply -> {
+              if (run.isDropped()) {
+                return Future.failedFuture(new Unreachable());
+              }
+              return reply.failed()
+                  ? Future.failedFuture(reply.cause())
+                  : Future.succeededFuture(operation == Operation.GET ? reply.result() : run.masks().hide(reply.result()));
+            });
   }
 
   private Future<JsonObject> answer(Operation operation, Request request, HostedRun run) {
     Journal journal = run.journal();
     long wait = Math.min(request.waitMillis(), MAX_WAIT_MILLIS);
     return switch (operation) {
-      case GET -> Future.succeededFuture(journal.report().detail());
-      case JOBS ->
-          Future.succeededFuture(
-              journal
-                  .report()
-                  .graph(
-                      request.count("before", Integer.MAX_VALUE, 0, Integer.MAX_VALUE),
-                      request.count("limit", DEFAULT_JOBS, 1, MAX_JOBS)));
+      case GET -> Future.succeededFuture(shown(run.detail(), request));
+      case JOBS -> Future.succeededFuture(journal.report().graph(jobsBefore(request), jobLimit(request)));
       case STAGE -> pool.call(context, stage(journal, request).statistics());
       case ATTEMPTS ->
           Future.succeededFuture(
@@ -81,8 +107,8 @@ record OwnRuns(Context context, RunHost host, Archivist archivist, BlockingPool 
               .map(page -> page.toJson(journal.id()));
       case RESULT ->
           host.awaitEvents(run, journal.seq(), false, wait)
-              .map(news -> resultOf(journal.report().summary(), run.resultJson()));
-      case CANCEL -> act(run, cancellation(request));
+              .map(news -> resultOf(run.masks().hide(journal.report().summary()), run.resultJson()));
+      case CANCEL -> act(run, cancellation(request, run));
       case KILL -> act(run, kill(request));
       default -> throw new IllegalStateException(operation + " is not about one run.");
     };
@@ -96,11 +122,10 @@ record OwnRuns(Context context, RunHost host, Archivist archivist, BlockingPool 
         () -> new Refusal(404, "The run has no stage '" + id + "', or no longer keeps it."));
   }
 
-  private static Function<Run, Future<Boolean>> cancellation(Request request) {
-    request.allowOnly(List.of("id", "job", "stage", "reason", "interrupt"));
+  private static Function<Run, Future<Boolean>> cancellation(Request request, HostedRun hosted) {
+    String reason = cancelReason(request);
     String job = request.name("job");
     String stage = request.name("stage");
-    String reason = request.text("reason", "Cancelled on request.");
     boolean interrupt = request.flag("interrupt", true);
     if (job != null && stage != null) {
       throw new Refusal(400, "Name a job or a stage, not both.");
@@ -109,10 +134,7 @@ record OwnRuns(Context context, RunHost host, Archivist archivist, BlockingPool 
     } else if (stage != null) {
       return run -> run.cancelStage(stage, reason, interrupt);
     }
-    return run -> {
-      run.cancel(reason, interrupt);
-      return Future.succeededFuture(true);
-    };
+    return run -> Future.succeededFuture(hosted.cancel(reason, interrupt));
   }
 
   private static Function<Run, Future<Boolean>> kill(Request request) {

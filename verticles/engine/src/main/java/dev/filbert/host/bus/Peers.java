@@ -1,5 +1,7 @@
 package dev.filbert.host.bus;
 
+import dev.filbert.host.RunHost;
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.concurrent.Callers;
@@ -34,6 +36,9 @@ final class Peers {
     Future<Boolean> relayed(String run, JsonArray events);
 
     void departed(String peer);
+
+    /** The claim of the stored run that has an idempotency key, or an empty object. */
+    Future<JsonObject> claimOf(String key);
   }
 
   private static final int VERSION = 1;
@@ -140,6 +145,14 @@ final class Peers {
     return peer != null && isPresent(peer) && (peer.isMember || peer.answers);
   }
 
+  /** A peer that can answer for a run: the one that it began on, or else one with that store. */
+  Optional<String> keeperOf(String run) {
+    String first = RunHost.hostOf(run);
+    return knows(first)
+        ? Optional.of(first)
+        : peers.keySet().stream().filter(key -> RunHost.shareStore(key, run) && knows(key)).findFirst();
+  }
+
   private boolean isPresent(Peer peer) {
     return !peer.stopped && (!peer.isMember || fabric.hasNode(peer.address.node()));
   }
@@ -174,6 +187,8 @@ final class Peers {
                         call.tryFail(new Unreachable());
                       } else if (answer.containsKey("reply")) {
                         call.tryComplete(answer.getJsonObject("reply"));
+                      } else if (answer.getBoolean("again", false)) {
+                        call.tryFail(new Unreachable());
                       } else {
                         call.tryFail(
                             new Refusal(answer.getInteger("status"), answer.getString("detail")));
@@ -185,6 +200,12 @@ final class Peers {
   /** The replies of this result getter and of every peer that answers in time, by their ids. */
   Future<SortedMap<String, JsonObject>> survey(Operation operation, Request request) {
     return survey(JsonObject.of("operation", operation.name(), "request", request.json()));
+  }
+
+  /** Looks for an idempotency key in every store of the cluster. */
+  Future<Optional<JsonObject>> findClaim(String key) {
+    return survey(JsonObject.of("claim", key))
+        .map(replies -> replies.values().stream().filter(claim -> !claim.isEmpty()).findFirst());
   }
 
   /** Has every node publish events on its own bus, and tells whether anybody listens. */
@@ -241,7 +262,7 @@ final class Peers {
         .otherwise(
             failure -> {
               Refusal refusal = Refusal.of(failure);
-              return JsonObject.of("status", refusal.status(), "detail", refusal.detail());
+              return JsonObject.of("status", refusal.status(), "detail", refusal.detail(), "again", failure instanceof Unreachable);
             });
   }
 
@@ -249,6 +270,8 @@ final class Peers {
     if (call.containsKey("kind")) {
       heard(call);
       return Future.succeededFuture(new JsonObject());
+    } else if (call.containsKey("claim")) {
+      return listener.claimOf(call.getString("claim"));
     } else if (call.containsKey("relay")) {
       return listener
           .relayed(call.getString("relay"), call.getJsonArray("events"))

@@ -1,5 +1,7 @@
 package dev.filbert.host.bus;
 
+import org.jspecify.annotations.Nullable;
+import dev.filbert.host.store.RunStore;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.Program;
@@ -47,7 +49,8 @@ public final class PublicAddresses {
   private final Archivist archivist;
   private final Orphans orphans;
   private final EventPublisher publisher;
-  private final OwnRuns own;
+  private final History history;
+  private final @Nullable Custodian custodian;
   private final RunRouter router;
   private final Admission admission;
   private final ExecutorRoster roster;
@@ -61,7 +64,8 @@ public final class PublicAddresses {
       Submitter submitter,
       RunHost host,
       ProgramShelf shelf,
-      BlockingPool pool) {
+      BlockingPool pool,
+      @Nullable RunStore store) {
     this.context = context;
     this.fabric = fabric;
 
@@ -70,13 +74,16 @@ public final class PublicAddresses {
     this.pool = pool;
     Registry registry = new Registry(context, fabric.registry(), pool);
     peers = new Peers(context, fabric, host.id(), new OwnShare());
-    archivist = new Archivist(host, registry, peers, !fabric.isLocal());
+    archivist = new Archivist(host, store, registry, peers, !fabric.isLocal());
     publisher = new EventPublisher(context, peers, archivist, fabric.isBusTrusted());
     orphans = new Orphans(registry, peers, host.id(), settings, publisher);
-    own = new OwnRuns(context, host, archivist, pool);
-    router = new RunRouter(context, host.id(), own, peers, orphans, pool);
-    admission = new Admission(host, registry, archivist, router);
-    uploads = new UploadedPrograms(context, host, admission, pool, shelf.loader());
+    history = new History(context, host, peers, store);
+    admission = new Admission(host, registry, peers, archivist, run -> serve(Operation.GET, run));
+    uploads = new UploadedPrograms(admission, history, pool, shelf.loader(), settings.workDir());
+    Revival revival = new Revival(context, host, peers, archivist, shelf, uploads, pool);
+    custodian = store == null ? null : new Custodian(store, history, revival, registry, publisher, settings);
+    OwnRuns own = new OwnRuns(context, host, archivist, pool);
+    router = new RunRouter(context, host, own, peers, orphans, history, revival, custodian);
     roster = new ExecutorRoster(submitter, host);
     submitter.onExecutorChange(roster);
   }
@@ -90,6 +97,9 @@ public final class PublicAddresses {
     host.listen(publisher);
     archivist.start();
     uploads.offer();
+    if (custodian != null) {
+      custodian.start(!fabric.isLocal());
+    }
     if (!fabric.isLocal()) {
       context.owner().setTimer(FIRST_SWEEP_MILLIS, timer -> orphans.sweep(null));
     }
@@ -116,9 +126,11 @@ public final class PublicAddresses {
     return Future.join(leaving);
   }
 
-  /** Leaves the ended runs to the registry, and then the peers. */
+  /** Leaves the runs to the store and the registry, and then the peers. */
   public Future<?> close() {
-    return archivist.close().transform(archived -> peers.close());
+    return (custodian == null ? Future.succeededFuture() : custodian.close())
+        .transform(idle -> archivist.close())
+        .transform(archived -> peers.close());
   }
 
   private void reply(Operation operation, Message<Object> message) {
@@ -172,7 +184,7 @@ public final class PublicAddresses {
       throw new Refusal(
           400, "The event bus starts only registered programs. Uploads go over HTTP.");
     }
-    request.allowOnly(List.of("program", "args", "pool", "idempotencyKey"));
+    Admission.checkFields(request);
     String name = request.required("program");
     // Local masters share no registry, so they must agree on which of them takes a key.
     boolean anyHostWillDo = !fabric.isLocal() || request.name("idempotencyKey") == null;
@@ -228,7 +240,7 @@ public final class PublicAddresses {
               if (program == null) {
                 throw new Refusal(404, ProgramShelf.unknown(name, programs.keySet()));
               }
-              return admission.admit(name, program, new RunOptions(), request, "");
+              return admission.admit(name, program, new RunOptions(), request, null);
             })
         .map(Admission.Admitted::reply);
   }
@@ -263,16 +275,21 @@ public final class PublicAddresses {
                     });
         case LIST -> {
           RunList listing = new RunList(request);
-          host.all().forEach(run -> listing.add(run.journal()));
-          yield Future.succeededFuture(listing.toJson());
+          host.all().forEach(run -> listing.add(run));
+          yield history.addTo(listing).map(RunList::toJson);
         }
-        default -> own.serve(operation, request);
+        default -> router.serveHere(operation, request);
       };
     }
 
     @Override
     public Future<Boolean> relayed(String run, JsonArray events) {
       return publisher.publishHere(run, events);
+    }
+
+    @Override
+    public Future<JsonObject> claimOf(String key) {
+      return history.claimOf(key);
     }
 
     @Override

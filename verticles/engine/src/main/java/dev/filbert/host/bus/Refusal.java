@@ -1,5 +1,6 @@
 package dev.filbert.host.bus;
 
+import dev.filbert.host.store.StoreFailure;
 import dev.filbert.host.journal.Clip;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.RejectedExecutionException;
@@ -23,6 +24,8 @@ public final class Refusal extends RuntimeException {
       return refusal;
     } else if (failure instanceof IllegalArgumentException) {
       return new Refusal(400, String.valueOf(failure.getMessage()));
+    } else if (failure instanceof StoreFailure store) {
+      return new Refusal(store.isFull() ? 507 : 503, String.valueOf(store.getMessage()));
     } else if (failure instanceof Unreachable) {
       return new Refusal(503, String.valueOf(failure.getMessage()));
     } else if (failure instanceof RejectedExecutionException

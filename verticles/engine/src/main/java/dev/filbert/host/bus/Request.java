@@ -1,5 +1,6 @@
 package dev.filbert.host.bus;
 
+import java.util.Map;
 import dev.filbert.config.Suggestion;
 import dev.filbert.host.journal.Clip;
 import io.vertx.core.json.JsonObject;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 public record Request(JsonObject json) {
   private static final int MAX_NAME_LENGTH = 256;
   private static final long MAX_WAIT_MILLIS = 300_000;
+  private static final long MAX_TIMEOUT_MILLIS = 365 * 86_400_000L;
+  private static final Map<String, Long> UNIT_MILLIS =
+      Map.of("ms", 1L, "", 1_000L, "s", 1_000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
 
   /** Reads a message's body. No body is an empty request. */
   static Request of(@Nullable Object body) {
@@ -111,14 +115,27 @@ public record Request(JsonObject json) {
     return (int) number(field, otherwise, min, max);
   }
 
-  /** The field {@code wait}: a duration such as 500ms, 30s or 2m. A bare number is seconds. */
+  /** The field {@code wait}, of at most five minutes. */
   public long waitMillis() {
-    String text = Objects.requireNonNullElse(name("wait"), "0");
-    int suffix = text.endsWith("ms") ? 2 : text.endsWith("s") || text.endsWith("m") ? 1 : 0;
-    long unit = suffix == 2 ? 1 : text.endsWith("m") ? 60_000 : 1_000;
-    long amount = wholeOrNegative(text.substring(0, text.length() - suffix));
-    if (amount < 0 || amount > MAX_WAIT_MILLIS / unit) {
-      throw invalid("wait", "a duration such as 500ms or 30s, of at most 5m");
+    return millis("wait", MAX_WAIT_MILLIS, "500ms or 30s, of at most 5m");
+  }
+
+  /** The field {@code timeout}; 0 for none. */
+  long timeoutMillis() {
+    return millis("timeout", MAX_TIMEOUT_MILLIS, "30s, 10m or 2h, of at most 365d");
+  }
+
+  /** A duration such as 500ms, 30s or 2m. A bare number is seconds. */
+  private long millis(String field, long max, String examples) {
+    String text = Objects.requireNonNullElse(name(field), "0");
+    int digits = 0;
+    while (digits < text.length() && Character.isDigit(text.charAt(digits))) {
+      digits++;
+    }
+    Long unit = UNIT_MILLIS.get(text.substring(digits));
+    long amount = wholeOrNegative(text.substring(0, digits));
+    if (unit == null || amount < 0 || amount > max / unit) {
+      throw invalid(field, "a duration such as " + examples);
     }
     return amount * unit;
   }

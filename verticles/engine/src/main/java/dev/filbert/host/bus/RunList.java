@@ -1,5 +1,8 @@
 package dev.filbert.host.bus;
 
+import dev.filbert.host.HostedRun;
+import dev.filbert.host.store.RunStore;
+import java.util.List;
 import dev.filbert.host.journal.Journal;
 import dev.filbert.host.journal.RunState;
 import io.vertx.core.json.JsonArray;
@@ -41,7 +44,7 @@ final class RunList {
           400, "The field 'state' must be queued, running, succeeded, failed or cancelled.");
     }
     String text = request.name("cursor");
-    if (text != null && !text.matches("\\d{1,18}\\..+")) {
+    if (text != null && !text.matches("\\d{1,18}\\.[\\w-]+")) {
       throw new Refusal(400, "The field 'cursor' must be the 'next' of an earlier page.");
     }
     cursor =
@@ -52,8 +55,15 @@ final class RunList {
                 text.substring(text.indexOf('.') + 1));
   }
 
-  void add(Journal run) {
-    offer(new Place(run.submitted(), run.id()), run.state().label(), () -> run.report().summary());
+  /** The store's candidates for this page. It blocks. */
+  List<RunStore.Listed> readFrom(RunStore store) {
+    Place before = cursor == null ? new Place(Long.MAX_VALUE, "") : cursor;
+    return store.list(state, before.submitted, before.id, limit + 1);
+  }
+
+  void add(HostedRun hosted) {
+    Journal run = hosted.journal();
+    offer(new Place(run.submitted(), run.id()), run.state().label(), () -> hosted.masks().hide(run.report().summary()));
   }
 
   void add(JsonObject summary) {

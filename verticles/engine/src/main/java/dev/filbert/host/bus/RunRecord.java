@@ -1,20 +1,28 @@
 package dev.filbert.host.bus;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.filbert.host.HostedRun;
+import dev.filbert.host.Ticket;
 import dev.filbert.host.journal.RunReport;
 import dev.filbert.host.journal.RunState;
+import dev.filbert.host.journal.Tries;
 import dev.filbert.host.program.ResultJson;
+import dev.filbert.host.store.RunStore;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.nio.charset.StandardCharsets;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run as the registry keeps it, which is all that is left when its node has gone.
+ * A run as the store and the registry keep it, which is all that is left when its node has gone.
  *
  * @param owner the card of the result getter that hosts the run
+ * @param lasting whether a store has what it takes to execute the program again
  * @param bytes the size of this record's result and text, for the budget
  */
 record RunRecord(
@@ -24,47 +32,78 @@ record RunRecord(
     JsonObject graph,
     @Nullable String watchToken,
     @Nullable String key,
+    boolean lasting,
     long bytes) {
-  private static final int VERSION = 1;
-  private static final int GRAPH_JOBS = 20;
 
-  /** Puts the end of a lost run after every event that its watchers can have seen. */
-  private static final long LOST_SEQ_LEAP = 1L << 40;
+  private static final int VERSION = 1;
+
+  /** A running run is copied every second, so only its end has all its jobs. */
+  private static final int RUNNING_GRAPH_JOBS = 20;
+
+  /** More events than a node can have sent since its last copy of a run. */
+  private static final long SEQ_LEAP = 1L << 32;
 
   private static final String LOST = "SubmitterLost";
+  private static final String QUEUED = RunState.QUEUED.label();
 
-  static RunRecord of(HostedRun run, JsonObject owner) {
+  static RunRecord of(HostedRun run, JsonObject owner, boolean lasting) {
     RunReport report = run.journal().report();
+    int jobs = run.journal().state().hasEnded() ? Integer.MAX_VALUE : RUNNING_GRAPH_JOBS;
     return new RunRecord(
         owner,
-        report.summary(),
-        report.detail(),
-        report.graph(Integer.MAX_VALUE, GRAPH_JOBS),
+        run.masks().hide(report.summary()),
+        run.detail(),
+        run.masks().hide(report.graph(Integer.MAX_VALUE, jobs)),
         run.ticket().watchToken(),
         run.ticket().key(),
+        lasting,
         run.resultJson().orElse("").length());
   }
 
   /** Empty for a record of another version. */
   static Optional<RunRecord> decode(byte[] encoded) {
     JsonObject json = new JsonObject(new String(encoded, StandardCharsets.UTF_8));
-    if (json.getInteger("version") != VERSION) {
-      return Optional.empty();
+    return json.getInteger("version") == VERSION
+        ? Optional.of(from(json, encoded.length))
+        : Optional.empty();
+  }
+
+  /** With what only the ticket has, if that could be opened. */
+  static RunRecord of(RunStore.Row row, @Nullable Ticket ticket) {
+    JsonObject json = new JsonObject(row.record());
+    if (ticket != null && json.getJsonObject("detail").containsKey("program")) {
+      json.put("watchToken", ticket.watchToken());
+      json.getJsonObject("detail").put("args", ticket.masks().args());
     }
-    return Optional.of(
-        new RunRecord(
-            json.getJsonObject("owner"),
-            json.getJsonObject("summary"),
-            json.getJsonObject("detail"),
-            json.getJsonObject("graph"),
-            json.getString("watchToken"),
-            json.getString("key"),
-            json.getLong("bytes") + encoded.length));
+    return from(json, row.record().length());
+  }
+
+  private static RunRecord from(JsonObject json, int length) {
+    return new RunRecord(
+        json.getJsonObject("owner"),
+        json.getJsonObject("summary"),
+        json.getJsonObject("detail"),
+        json.getJsonObject("graph"),
+        json.getString("watchToken"),
+        json.getString("key"),
+        json.getBoolean("lasting", false),
+        json.getLong("bytes") + length);
   }
 
   byte[] encode() {
-    JsonObject json = new JsonObject(ResultJson.components(this)).put("version", VERSION);
-    return ResultJson.encode(json).getBytes(StandardCharsets.UTF_8);
+    return text().getBytes(StandardCharsets.UTF_8);
+  }
+
+  /** For the store, where the arguments and the token are only in the sealed ticket. */
+  RunStore.State stored(Optional<String> result) {
+    JsonObject open = detail.copy();
+    open.remove("args");
+    var record = new RunRecord(owner, summary, open, graph, null, key, lasting, bytes);
+    return new RunStore.State(summary, Tries.from(detail).count(), record.text(), result.orElse(null));
+  }
+
+  private String text() {
+    return ResultJson.encode(new JsonObject(ResultJson.components(this)).put("version", VERSION));
   }
 
   String id() {
@@ -75,37 +114,93 @@ record RunRecord(
     return summary.getString("state");
   }
 
+  String ownerId() {
+    return owner.getString("id");
+  }
+
   boolean hasEnded() {
     return summary.containsKey("ended");
   }
 
+  /** Whether its end was the loss of its node. */
   boolean wasLost() {
     return LOST.equals(summary.getJsonObject("error", new JsonObject()).getString("class"));
   }
 
-  /** This run, failed because its node has gone. */
-  RunRecord lost(long now) {
+  /** What becomes of this run now that its node has gone: it waits for its next try, or ends. */
+  RunRecord afterLoss(long now) {
+    if (hasEnded()) {
+      return this;
+    }
     String reason = "The node that submitted this run was lost (" + owner.getString("host") + ").";
     JsonObject error = JsonObject.of("class", LOST, "message", reason);
-    JsonObject end =
-        JsonObject.of(
-            "state",
-            RunState.FAILED.label(),
-            "ended",
-            now,
-            "seq",
-            summary.getLong("seq") + LOST_SEQ_LEAP,
-            "error",
-            error);
-    JsonObject full = error.copy().put("frames", new JsonArray()).put("causes", new JsonArray());
-    return new RunRecord(
-        owner,
-        summary.copy().mergeIn(end),
-        stopped(detail, error, now).mergeIn(end).put("error", full),
-        stopped(graph, error, now),
-        watchToken,
-        key,
-        bytes);
+    Tries tries = Tries.from(detail);
+    tries.end(Tries.LOST, error, summary.getLong("jobCount"), now);
+    RunRecord stopped =
+        new RunRecord(
+            owner,
+            summary,
+            stopped(detail, error, now).mergeIn(tries.json()),
+            stopped(graph, error, now),
+            watchToken,
+            key,
+            lasting,
+            bytes);
+    if (summary.containsKey("cancelReason")) {
+      return stopped.ended(RunState.CANCELLED, summary.getString("cancelReason"), now);
+    } else if (tries.losses() >= Tries.MAX_LOSSES) {
+      return stopped.ended(
+          RunState.FAILED,
+          "%s That has happened %d times while it ran, so it may be the cause, and is not resumed again."
+              .formatted(reason, tries.losses()),
+          now);
+    } else if (!lasting
+        || !(state().equals(QUEUED) || detail.getBoolean("resumable") || tries.takeRetry())) {
+      return stopped.ended(RunState.FAILED, reason, now);
+    }
+    stopped.detail.mergeIn(tries.json());
+    String waiting = "Its node has gone. It goes on when a node with its store and its program is there.";
+    return stopped.with(JsonObject.of("state", QUEUED, "waiting", waiting));
+  }
+
+  /** This run, ended while it had no node. Its end follows every event that was sent. */
+  RunRecord ended(RunState state, String reason, long now) {
+    JsonObject error = JsonObject.of("class", LOST, "message", reason);
+    JsonObject end = JsonObject.of("state", state.label(), "ended", now, "error", error);
+    RunRecord ended = with(end, "waiting").leap();
+    ended.detail.put("error", error.copy().put("frames", new JsonArray()).put("causes", new JsonArray()));
+    return ended;
+  }
+
+  /** This ended run, queued again. */
+  RunRecord retried(int retries) {
+    RunRecord queued =
+        with(JsonObject.of("state", QUEUED), "ended", "error", "cancelReason");
+    new Tries(queued.detail).allow(retries);
+    return queued;
+  }
+
+  /** This run as a new owner has it, with a {@code seq} beyond any that others have shown. */
+  RunRecord takenOver() {
+    return leap().leap();
+  }
+
+  private RunRecord leap() {
+    return with(JsonObject.of("seq", summary.getLong("seq") + SEQ_LEAP));
+  }
+
+  RunRecord ownedBy(JsonObject card) {
+    return new RunRecord(card, summary, detail, graph, watchToken, key, lasting, bytes);
+  }
+
+  private RunRecord with(JsonObject fields, String... without) {
+    JsonObject brief = summary.copy().mergeIn(fields);
+    JsonObject full = detail.copy().mergeIn(fields);
+    for (String field : without) {
+      brief.remove(field);
+      full.remove(field);
+    }
+    return new RunRecord(owner, brief, full, graph, watchToken, key, lasting, bytes);
   }
 
   private static JsonObject stopped(JsonObject work, JsonObject error, long now) {
@@ -126,10 +221,27 @@ record RunRecord(
   }
 
   private static List<JsonObject> running(JsonObject work, String list) {
-    return work.getJsonArray(list).stream()
-        .map(JsonObject.class::cast)
-        .filter(item -> item.getString("state").equals("running"))
-        .toList();
+    return objects(work, list).stream().filter(item -> item.getString("state").equals("running")).toList();
+  }
+
+  private static List<JsonObject> objects(JsonObject work, String list) {
+    return work.getJsonArray(list).stream().map(JsonObject.class::cast).toList();
+  }
+
+  /** The latest jobs whose id is below {@code before}, with their stages. */
+  JsonObject jobs(int before, int limit) {
+    List<JsonObject> earlier =
+        objects(graph, "jobs").stream().filter(job -> Integer.parseInt(job.getString("id")) < before).toList();
+    List<JsonObject> jobs = earlier.subList(Math.max(0, earlier.size() - limit), earlier.size());
+    Set<Object> used = new HashSet<>();
+    jobs.forEach(job -> job.getJsonArray("stages").forEach(used::add));
+    List<JsonObject> stages =
+        objects(graph, "stages").stream().filter(stage -> used.contains(stage.getString("id"))).toList();
+    JsonObject page =
+        JsonObject.of("seq", summary.getLong("seq"), "jobCount", graph.getLong("jobCount"))
+            .put("jobs", JsonArray.of(jobs.toArray()))
+            .put("stages", JsonArray.of(stages.toArray()));
+    return jobs.size() < earlier.size() ? page.put("next", jobs.get(0).getString("id")) : page;
   }
 
   JsonObject endEvent() {
@@ -139,17 +251,24 @@ record RunRecord(
         : event;
   }
 
-  /** The last page of this ended run's events. */
+  /** A snapshot for a reader who is behind, and the end if there is one. */
   JsonObject eventsAfter(long after) {
-    long end = summary.getLong("seq");
+    long seq = summary.getLong("seq");
+    long snapshot = hasEnded() ? seq - 1 : seq;
     JsonArray events = new JsonArray();
-    if (after < end - 1) {
-      events.add(detail.copy().mergeIn(summary).mergeIn(event(end - 1, "snapshot")));
+    if (after < snapshot) {
+      JsonObject work = JsonObject.of("jobs", detail.getValue("jobs"), "stages", detail.getValue("stages"));
+      events.add(work.mergeIn(summary).mergeIn(event(snapshot, "snapshot")));
     }
-    return JsonObject.of("events", events.add(endEvent()), "seq", end, "more", false, "last", true);
+    if (hasEnded()) {
+      events.add(endEvent());
+    }
+    return JsonObject.of(
+        "events", events, "seq", hasEnded() ? seq : Math.max(seq, after), "more", false, "last", hasEnded());
   }
 
   private JsonObject event(long seq, String type) {
-    return JsonObject.of("seq", seq, "time", summary.getLong("ended"), "run", id(), "type", type);
+    long time = requireNonNull(summary.getLong("ended", System.currentTimeMillis()));
+    return JsonObject.of("seq", seq, "time", time, "run", id(), "type", type);
   }
 }

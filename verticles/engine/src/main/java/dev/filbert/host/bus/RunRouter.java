@@ -1,5 +1,12 @@
 package dev.filbert.host.bus;
 
+import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+import dev.filbert.host.journal.RunState;
+import dev.filbert.host.HostedRun;
+import dev.filbert.concurrent.Callers;
+import java.time.Duration;
+import java.util.Optional;
 import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.host.RunHost;
 import io.vertx.core.Context;
@@ -8,11 +15,25 @@ import io.vertx.core.Promise;
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonObject;
 
-/** Takes a request about one run to whoever can answer it: this node, a peer, or the registry. */
+/**
+ * Takes a request about one run to whoever can answer it: the host that has it in memory, else a
+ * host with its store, else the registry.
+ */
 record RunRouter(
-    Context context, String self, OwnRuns own, Peers peers, Orphans orphans, BlockingPool pool) {
+    Context context,
+    RunHost host,
+    OwnRuns own,
+    Peers peers,
+    Orphans orphans,
+    History history,
+    Revival revival,
+    @Nullable Custodian custodian) {
+
   /** How long a host that does not answer has to recover, or to be declared lost. */
   private static final long PATIENCE_MILLIS = 5_000;
+
+  /** After this, the store is asked again whether a silent owner still has the run. */
+  private static final Duration OWNER_PATIENCE = Duration.ofMillis(2 * OwnRuns.MAX_WAIT_MILLIS);
 
   private static final long RETRY_MILLIS = 200;
 
@@ -51,7 +72,7 @@ record RunRouter(
               }
               return json.length() < SMALL_RESULT
                   ? Future.succeededFuture(parsed(json))
-                  : pool.call(context, () -> parsed(json));
+                  : revival.pool().call(context, () -> parsed(json));
             });
   }
 
@@ -80,34 +101,94 @@ record RunRouter(
 
   private Future<JsonObject> find(Operation operation, Request request, long deadline) {
     String run = request.id();
-    String host = RunHost.hostOf(run);
-    if (host.equals(self)) {
-      return Future.succeededFuture().compose(now -> own.serve(operation, request));
-    }
-    boolean wasPeer = peers.knows(host);
-    return peers
-        .call(host, operation, request)
+    boolean isHere = RunHost.shareStore(run, host.id());
+    String keeper = peers.keeperOf(run).orElse(RunHost.hostOf(run));
+    // The registry's record introduces a host that this one has not heard of.
+    boolean wasKnown = isHere || peers.knows(keeper);
+    return Future.succeededFuture()
+        .compose(now -> isHere ? serveHere(operation, request) : ask(keeper, operation, request))
         .recover(
-            failure -> {
-              if (!(failure instanceof Unreachable)) {
-                return Future.failedFuture(failure);
+            failure ->
+                !(failure instanceof Unreachable) || System.currentTimeMillis() > deadline
+                    ? Future.failedFuture(failure)
+                    : context
+                        .owner()
+                        .timer(wasKnown ? RETRY_MILLIS : RETRY_MILLIS / 10)
+                        .compose(later -> find(operation, request, deadline)));
+  }
+
+  private Future<JsonObject> ask(String keeper, Operation operation, Request request) {
+    return peers
+        .call(keeper, operation, request)
+        .recover(
+            failure ->
+                !(failure instanceof Unreachable)
+                    ? Future.failedFuture(failure)
+                    : orphans
+                        .find(request.id())
+                        .compose(
+                            found -> {
+                              if (found.isPresent()) {
+                                return found.get().serve(operation, request);
+                              }
+                              return Future.failedFuture(
+                                  peers.keeperOf(request.id()).isPresent() ? failure : Refusal.noRun(request.id()));
+                            }));
+  }
+
+  /** Serves a run of this host or its store. After {@link Unreachable}, asking again may help. */
+  Future<JsonObject> serveHere(Operation operation, Request request) {
+    Optional<HostedRun> found = host.find(request.id());
+    if (found.isEmpty()) {
+      return serveStored(operation, request);
+    }
+    HostedRun run = found.get();
+    if (operation != Operation.RETRY) {
+      return own.serve(operation, request, run);
+    }
+    return history.covers(request.id())
+        ? own.archivist().store(run).compose(stored -> serveStored(operation, request))
+        : revival.retry(request, own.archivist().recordOf(run), run.ticket(), null);
+  }
+
+  private Future<JsonObject> serveStored(Operation operation, Request request) {
+    return history
+        .find(request.id())
+        .compose(
+            found -> {
+              String owner = found.map(run -> run.row().owner()).orElse(RunHost.hostOf(request.id()));
+              if (!peers.knows(owner) || found.filter(run -> !run.row().isOwned()).isPresent()) {
+                return serveRecord(operation, request, found.orElseThrow(() -> Refusal.noRun(request.id())));
               }
-              return orphans
-                  .find(run)
+              Future<JsonObject> call = peers.call(owner, operation, request);
+              return new Callers(context)
+                  .waitFor(call, operation == Operation.RETRY ? Duration.ofMillis(PATIENCE_MILLIS) : OWNER_PATIENCE)
                   .compose(
-                      record -> {
-                        if (record.isPresent() && record.get().hasEnded()) {
-                          return orphans.serve(operation, request, record.get());
-                        } else if (record.isEmpty() && !peers.knows(host)) {
-                          throw Refusal.noRun(run);
-                        } else if (wasPeer && System.currentTimeMillis() > deadline) {
-                          return Future.failedFuture(failure);
+                      waited -> {
+                        if (call.isComplete() && !(call.cause() instanceof Unreachable)) {
+                          return call;
                         }
-                        return context
-                            .owner()
-                            .timer(wasPeer ? RETRY_MILLIS : 1)
-                            .compose(later -> find(operation, request, deadline));
+                        return found.isPresent() && found.get().record().hasEnded() && operation != Operation.RETRY
+                            ? history.recorded(found.get()).serve(operation, request)
+                            : Future.failedFuture(new Unreachable());
                       });
             });
+  }
+
+  private Future<JsonObject> serveRecord(Operation operation, Request request, History.Stored run) {
+    RecordedRun recorded = history.recorded(run);
+    boolean ofWholeRun = request.name("job") == null && request.name("stage") == null;
+    if (operation == Operation.RETRY) {
+      return revival.retry(request, recorded.record(), run.ticket(), run);
+    } else if (operation != Operation.CANCEL || !ofWholeRun || recorded.record().hasEnded()) {
+      return recorded.serve(operation, request);
+    }
+    return requireNonNull(custodian)
+        .cancel(run, OwnRuns.cancelReason(request))
+        .compose(
+            done ->
+                done
+                    ? Future.succeededFuture(JsonObject.of("id", request.id(), "state", RunState.CANCELLED.label(), "found", true))
+                    : Future.failedFuture(new Unreachable()));
   }
 }

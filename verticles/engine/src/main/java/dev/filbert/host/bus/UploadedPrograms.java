@@ -1,5 +1,13 @@
 package dev.filbert.host.bus;
 
+import static java.util.Objects.requireNonNull;
+import org.apache.commons.io.file.PathUtils;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
+import java.nio.file.Files;
+import dev.filbert.storage.ScratchFolder;
+import dev.filbert.host.Ticket;
+import dev.filbert.Program;
 import dev.filbert.Run;
 import dev.filbert.RunOptions;
 import dev.filbert.code.CodeLoader;
@@ -30,19 +38,35 @@ import org.slf4j.LoggerFactory;
 public final class UploadedPrograms implements Shareable {
   private static final String MAP = "filbert.uploaded-programs";
 
+  /** A program, and what frees its code. */
+  record Loaded(Program program, RunOptions options, Promise<Void> unused) {
+    static Loaded installed(Program program) {
+      return new Loaded(program, new RunOptions(), Promise.promise());
+    }
+
+    void keepFor(Run run) {
+      run.result().onComplete(ended -> unused.tryComplete());
+    }
+  }
+
   private final Context context;
   private final RunHost host;
   private final Admission admission;
+  private final History history;
   private final BlockingPool pool;
   private final ClassLoader parent;
+  private final ScratchFolder scratch;
+  private boolean hasCopies;
 
   UploadedPrograms(
-      Context context, RunHost host, Admission admission, BlockingPool pool, ClassLoader parent) {
-    this.context = context;
-    this.host = host;
+      Admission admission, History history, BlockingPool pool, ClassLoader parent, Path workDir) {
     this.admission = admission;
+    this.history = history;
     this.pool = pool;
     this.parent = parent;
+    context = history.context();
+    host = history.host();
+    scratch = new ScratchFolder(workDir);
   }
 
   /** That of a result getter on this Vert.x. */
@@ -65,6 +89,9 @@ public final class UploadedPrograms implements Shareable {
 
   void withdraw() {
     map(context.owner()).remove(host.id());
+    if (hasCopies) {
+      pool.runUnwatched(scratch::close);
+    }
   }
 
   /** Describes a jar's programs. It blocks, and runs their constructors. */
@@ -90,26 +117,75 @@ public final class UploadedPrograms implements Shareable {
         .call(
             () -> {
               Request request = new Request(body);
-              request.allowOnly(List.of("upload", "program", "args", "pool", "idempotencyKey"));
-              String name = request.name("program");
-              CodeLoader loader = CodeLoader.forProgram(jar, parent);
-              unused.future().onComplete(done -> close(loader));
-              RunOptions options = new RunOptions().addJar(jar.toString()).setClassLoader(loader);
-              return pool.call(context, () -> ProgramFiles.load(loader, jar, name))
-                  .compose(
-                      program -> admission.admit(program.name(), program, options, request, digest))
-                  .map(
-                      admitted -> {
-                        admitted
-                            .started()
-                            .flatMap(HostedRun::run)
-                            .map(Run::result)
-                            .orElse(Future.succeededFuture())
-                            .onComplete(ended -> unused.tryComplete());
-                        return admitted.reply();
-                      });
+              Admission.checkFields(request);
+              return load(jar, request.name("program"), unused).compose(code -> admit(code, digest, request));
             })
         .onFailure(refused -> unused.tryComplete());
+  }
+
+  /** Like {@link #submit}, for an upload that only the store still has, with one of its runs. */
+  public Future<JsonObject> submitStored(JsonObject body) {
+    Request request = new Request(body);
+    Admission.checkFields(request);
+    return new Callers(context)
+        .call(
+            () ->
+                history
+                    .findByUpload(request.required("upload"))
+                    .compose(
+                        found -> {
+                          Ticket.Upload upload =
+                              found
+                                  .map(History.Stored::ticket)
+                                  .map(Ticket::upload)
+                                  .orElseThrow(() -> new Refusal(404, "There is no such upload on this node. It may have expired: upload it again."));
+                          return withCopy(upload, found.get(), request.name("program"), code -> admit(code, upload.digest(), request));
+                        }));
+  }
+
+  /** Loads an earlier run's upload from a copy, which goes if {@code use} fails. */
+  <T> Future<T> withCopy(
+      Ticket.Upload upload, History.@Nullable Stored stored, @Nullable String name, Function<Loaded, Future<T>> use) {
+    Promise<Void> unused = Promise.promise();
+    hasCopies = true;
+    return pool.call(
+            context,
+            () -> {
+              // The name is that of the first copy, since it is part of the code's identity.
+              Path original = Path.of(upload.jar());
+              Path folder = Files.createDirectory(scratch.newPath("upload"));
+              Path jar = folder.resolve(original.getFileName());
+              unused.future().onComplete(done -> pool.runUnwatched(() -> PathUtils.deleteDirectory(folder)));
+              if (stored != null) {
+                stored.store().copyJar(requireNonNull(stored.row().jar()), jar);
+              } else if (Files.exists(original)) {
+                Files.copy(original, jar);
+              } else {
+                throw new Refusal(410, "The run's upload has expired. Submit it again.");
+              }
+              return jar;
+            })
+        .compose(jar -> load(jar, name, unused))
+        .compose(use)
+        .onFailure(refused -> unused.tryComplete());
+  }
+
+  private Future<Loaded> load(Path jar, @Nullable String name, Promise<Void> unused) {
+    CodeLoader loader = CodeLoader.forProgram(jar, parent);
+    unused.future().onComplete(done -> close(loader));
+    RunOptions options = new RunOptions().addJar(jar.toString()).setClassLoader(loader);
+    return pool.call(context, () -> new Loaded(ProgramFiles.load(loader, jar, name), options, unused));
+  }
+
+  private Future<JsonObject> admit(Loaded code, String digest, Request request) {
+    var upload = new Ticket.Upload(request.required("upload"), digest, code.options.getJars().get(0));
+    return admission
+        .admit(code.program.name(), code.program, code.options, request, upload)
+        .map(
+            admitted -> {
+              admitted.started().ifPresentOrElse(code::keepFor, code.unused::tryComplete);
+              return admitted.reply();
+            });
   }
 
   private static void close(CodeLoader loader) {

@@ -56,6 +56,12 @@ final class EventLog {
   private long seq;
   private boolean complete;
 
+  /** Its first event follows {@code seq}; a reader who is further back gets a snapshot. */
+  EventLog(long seq) {
+    this.seq = seq;
+    main.floor = seq;
+  }
+
   long seq() {
     return seq;
   }

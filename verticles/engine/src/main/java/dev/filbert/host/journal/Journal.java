@@ -1,5 +1,6 @@
 package dev.filbert.host.journal;
 
+import io.vertx.core.json.JsonObject;
 import dev.filbert.id.AttemptId;
 import dev.filbert.protocol.ExecutorInfo;
 import dev.filbert.protocol.ToSubmitter;
@@ -31,9 +32,14 @@ public final class Journal {
   private record Reader(long after, boolean tasks, long deadline, Promise<Page> page) {}
 
   final Title title;
-  final long submitted = System.currentTimeMillis();
-  final EventLog log = new EventLog();
-  final JobBook book;
+  final long submitted;
+  final EventLog log;
+  final Tries tries;
+
+  /** The jobs of the latest try. */
+  JobBook book;
+
+  @Nullable String waiting;
   long started;
   long ended;
   @Nullable String cancelReason;
@@ -43,9 +49,20 @@ public final class Journal {
   private List<Reader> readers = new ArrayList<>();
   private RunState state = RunState.QUEUED;
 
+  private int milestone;
+
   public Journal(Title title, Totals totals) {
+    this(title, totals, new JsonObject());
+  }
+
+  /** Goes on from the detail that an {@code earlier} journal of the run left. */
+  public Journal(Title title, Totals totals, JsonObject earlier) {
     this.title = title;
     this.totals = totals;
+    submitted = earlier.getLong("submitted", System.currentTimeMillis());
+    started = earlier.getLong("started", 0L);
+    tries = Tries.from(earlier);
+    log = new EventLog(earlier.getLong("seq", 0L));
     book = new JobBook(log, totals);
   }
 
@@ -59,6 +76,19 @@ public final class Journal {
 
   public RunState state() {
     return state;
+  }
+
+  public Tries tries() {
+    return tries;
+  }
+
+  /** Rises with each change that must be stored before anybody acts on it. */
+  public int milestone() {
+    return milestone;
+  }
+
+  public boolean isCancelled() {
+    return cancelReason != null;
   }
 
   public boolean hasRunningJobs() {
@@ -85,9 +115,36 @@ public final class Journal {
   public void start() {
     if (state == RunState.QUEUED) {
       state = RunState.RUNNING;
-      started = System.currentTimeMillis();
-      log.add(new Happening.RunStarted(title.name()), started);
+      waiting = null;
+      milestone++;
+      long now = System.currentTimeMillis();
+      if (started == 0) {
+        started = now;
+        log.add(new Happening.RunStarted(title.name()), now);
+      } else {
+        book = new JobBook(log, totals);
+        log.add(new Happening.Prepared("try-started", JsonObject.of("try", tries.count())), now);
+      }
     }
+  }
+
+  /** Starts an execution of the run's program. */
+  public void startTry(int parallelism, long timeout) {
+    tries.start(title.host(), parallelism, timeout, System.currentTimeMillis());
+    start();
+  }
+
+  /** Has the run wait for its next try. Without a {@code failure}, this one was interrupted. */
+  public void requeue(@Nullable Throwable failure, String why) {
+    long now = System.currentTimeMillis();
+    book.endAllJobs(new CancellationException(why), now);
+    JsonObject brief = failure == null ? null : new ErrorReport(failure).brief();
+    tries.end(failure == null ? Tries.INTERRUPTED : RunState.FAILED.label(), brief, book.jobCount, now);
+    state = RunState.QUEUED;
+    waiting = why;
+    milestone++;
+    JsonObject fields = new JsonFields().put("reason", why).put("error", brief).json();
+    log.add(new Happening.Prepared("run-queued", fields), now);
   }
 
   public void jobStarted(int job, String callSite) {
@@ -115,8 +172,9 @@ public final class Journal {
 
   /** Notes that the run was told to stop. It has not stopped yet. */
   public void cancelling(String reason) {
-    if (!state.hasEnded()) {
+    if (!state.hasEnded() && cancelReason == null) {
       cancelReason = Clip.REASON.of(reason);
+      milestone++;
     }
   }
 
@@ -138,13 +196,18 @@ public final class Journal {
     if (state.hasEnded()) {
       return;
     }
-    start();
+    if (started == 0) {
+      start();
+    }
+    waiting = null;
+    milestone++;
     ended = System.currentTimeMillis();
     if (book.hasRunningJobs()) {
       book.endAllJobs(new CancellationException("Its run has ended."), ended);
     }
     state = RunState.after(failure);
     error = failure == null ? null : new ErrorReport(failure);
+    tries.end(state.label(), error == null ? null : error.brief(), book.jobCount, ended);
     totals.runEnded(state);
     log.addLast(new Happening.RunEnded(state, error), ended);
     tick();

@@ -53,14 +53,16 @@ public final class RunReport {
         .time("submitted", journal.submitted)
         .time("started", journal.started)
         .time("ended", journal.ended)
+        .put("try", journal.tries.count() == 0 ? null : journal.tries.count())
+        .put("waiting", journal.waiting)
         .put("cancelReason", journal.cancelReason)
         .put("error", journal.error == null ? null : journal.error.brief())
         .json();
   }
 
-  /** The summary, the latest jobs and their stages, and the whole error. */
+  /** The summary, the latest jobs and their stages, the tries, and the whole error. */
   public JsonObject detail() {
-    JsonObject json = withLatestWork(summary());
+    JsonObject json = withLatestWork(summary()).mergeIn(journal.tries.json().copy());
     return journal.error == null ? json : json.put("error", journal.error.full());
   }
 

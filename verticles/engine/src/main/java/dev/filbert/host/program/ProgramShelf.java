@@ -1,5 +1,6 @@
 package dev.filbert.host.program;
 
+import java.util.List;
 import dev.filbert.Parameter;
 import dev.filbert.Program;
 import dev.filbert.concurrent.BlockingPool;
@@ -102,6 +103,13 @@ public final class ProgramShelf {
               .put("required", parameter.required());
       if (parameter.defaultValue() != null) {
         json.put("default", Json.decodeValue(ResultJson.encode(parameter.defaultValue())));
+      }
+      if (parameter.isSecret()) {
+        json.put("secret", true);
+      }
+      if (json.containsKey("default")) {
+        JsonObject value = JsonObject.of("default", json.getValue("default"));
+        json.mergeIn(new Masks(value, parameter.isSecret() ? List.of("default") : List.of()).args());
       }
       parameters.add(json);
     }
