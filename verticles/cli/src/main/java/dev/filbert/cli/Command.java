@@ -59,6 +59,11 @@ enum Command {
   STATUS("[RUN]", 1, "Show one run, or list the latest", JSON, URL, CA, CONF, SET, VERBOSE),
   CANCEL("RUN", 1, "Cancel a run", REASON, JSON, URL, CA, CONF, SET, VERBOSE),
   RETRY("RUN", 1, "Start a failed or cancelled run again", JSON, DETACH, URL, CA, CONF, SET, VERBOSE),
+  INSPECT(
+      "PATH [format=csv|json|parquet|delta|text] [option[=value] ...]",
+      Integer.MAX_VALUE,
+      "Describe a file, folder or table, and print a record that reads it",
+      VERBOSE),
   CLASSPATH("", 0, "Print the jars to compile and run against");
 
   private static final String PROGRAM =

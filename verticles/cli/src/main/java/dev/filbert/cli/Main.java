@@ -1,5 +1,6 @@
 package dev.filbert.cli;
 
+import dev.filbert.cli.inspect.Inspection;
 import java.util.List;
 
 /** Runs one command, and exits with its status whatever threads are left. */
@@ -55,6 +56,7 @@ public final class Main {
     switch (line.command()) {
       case RUN -> new RunCommand(line, console).execute();
       case NODE -> new NodeCommand(line, console, interruption).execute();
+      case INSPECT -> console.print(Inspection.of(line.operands()));
       case CLASSPATH -> console.print(System.getProperty("java.class.path") + "\n");
       case SUBMIT, PROGRAMS, STATUS, CANCEL, RETRY -> ClientCommands.execute(line, console);
     }

@@ -41,8 +41,19 @@ class RunCommandTest {
     assertThat(
             classes.stream()
                 .filter(
-                    line -> line.matches(".*(com.hazelcast|databind.ObjectMapper|kryo.Kryo) ?.*")))
+                    line ->
+                        line.matches(
+                            ".*(com.hazelcast|databind.ObjectMapper|kryo.Kryo|cli.inspect) ?.*")))
         .isEmpty();
+  }
+
+  @Test
+  void inspectPrintsARecordAndLeavesNothingBehind() throws Exception {
+    shell.write("towns.csv", "Name;People\nZürich;7\n");
+
+    assertThat(shell.run("inspect", "towns.csv", "trim").quietOutput())
+        .contains("Zürich  7", "long people", "Csv.source(\"towns.csv\", Row.class).trim()");
+    assertThat(shell.temporaryFolder()).isEmptyDirectory();
   }
 
   @Test

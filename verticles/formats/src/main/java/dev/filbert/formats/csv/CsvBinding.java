@@ -10,13 +10,10 @@ import dev.filbert.formats.row.Slot;
 import dev.filbert.formats.row.Spelling;
 import dev.filbert.formats.row.ValueType;
 import dev.filbert.io.InputFile;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -103,7 +100,7 @@ final class CsvBinding {
   }
 
   private Function<CsvRow, Object> toMap() {
-    List<String> keys = keys();
+    List<String> keys = dialect.keys();
     int named = dialect.headings().size();
     Map<String, @Nullable String> above = file.folderValues();
     return row -> {
@@ -117,24 +114,6 @@ final class CsvBinding {
       above.forEach((name, value) -> map.putIfAbsent(name, Objects.toString(value, "")));
       return map;
     };
-  }
-
-  /** A repeated name gets its position, and never takes the name of another column. */
-  private List<String> keys() {
-    List<String> names = dialect.names();
-    Set<String> given = new HashSet<>(names);
-    Set<String> taken = new HashSet<>();
-    List<String> keys = new ArrayList<>();
-    for (int c = 0; c < dialect.width(); c++) {
-      String name = c < names.size() ? names.get(c) : CsvDialect.nameOfUnnamed(c);
-      String key = name;
-      while (taken.contains(key) || (!key.equals(name) && given.contains(key))) {
-        key += "_" + (c + 1);
-      }
-      taken.add(key);
-      keys.add(key);
-    }
-    return keys;
   }
 
   private Object toRecord(CsvRow row, RecordShape shape) {

@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.ToLongFunction;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param width the cells that a row may have; those beyond the headings have no name
  * @param strays null if every row is known to be data
  */
-record CsvDialect(
+public record CsvDialect(
     CsvOrigin origin,
     char separator,
     long headLines,
@@ -47,15 +48,33 @@ record CsvDialect(
   /** A column's name, and what its first cells prove about their spelling. */
   record Heading(String name, Mark mark, @Nullable DateOrder order) implements Serializable {}
 
-  List<String> names() {
+  public List<String> names() {
     return headings.stream().map(Heading::name).toList();
   }
 
-  static String nameOfUnnamed(int column) {
+  /** A repeated name gets its position, and never takes the name of another column. */
+  public List<String> keys() {
+    List<String> names = names();
+    Set<String> given = new HashSet<>(names);
+    Set<String> taken = new HashSet<>();
+    List<String> keys = new ArrayList<>();
+    for (int c = 0; c < width; c++) {
+      String name = c < names.size() ? names.get(c) : nameOfUnnamed(c);
+      String key = name;
+      while (taken.contains(key) || (!key.equals(name) && given.contains(key))) {
+        key += "_" + (c + 1);
+      }
+      taken.add(key);
+      keys.add(key);
+    }
+    return keys;
+  }
+
+  public static String nameOfUnnamed(int column) {
     return "column" + (column + 1);
   }
 
-  static CsvDialect of(InputFile file, @Nullable RecordShape shape, CsvOptions options)
+  public static CsvDialect of(InputFile file, @Nullable RecordShape shape, CsvOptions options)
       throws IOException {
     CsvOrigin origin = CsvOrigin.of(file);
     int skipped = options.skipLines == null ? 0 : options.skipLines;

@@ -41,8 +41,12 @@ final class JsonBinding {
   }
 
   Object read(@Nullable Object json) {
+    return toRecord(asRow(json), row, folders);
+  }
+
+  static Members asRow(@Nullable Object json) {
     if (json instanceof Members members) {
-      return toRecord(members, row, folders);
+      return members;
     }
     throw new BadValue(
         "the row is not a JSON object."

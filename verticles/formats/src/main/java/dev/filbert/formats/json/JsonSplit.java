@@ -5,6 +5,7 @@ import dev.filbert.column.Scan;
 import dev.filbert.column.TableSplit;
 import dev.filbert.formats.row.BadValue;
 import dev.filbert.formats.row.FolderValues;
+import dev.filbert.formats.row.JsonValues.Members;
 import dev.filbert.formats.row.Numbers;
 import dev.filbert.formats.row.RecordShape;
 import dev.filbert.formats.row.TextBatches;
@@ -15,6 +16,7 @@ import dev.filbert.io.LineReader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +59,21 @@ public record JsonSplit<T>(
     boolean multiLine = slice.end() - slice.start() == file.size() && isMultiLine(file, options);
     JsonBinding binding = binding(() -> rows(FileSlice.whole(file), multiLine));
     return new JsonBatches(this, scan.use(), binding, rows(slice, multiLine));
+  }
+
+  /** Shows each of a file's rows as it was written. The action may refuse one as a bad value. */
+  public static void forEachRow(InputFile file, JsonOptions options, Consumer<Members> action)
+      throws IOException {
+    var whole = new JsonSplit<>(FileSlice.whole(file), 0L, Object.class, options);
+    try (JsonRows rows = whole.rows(whole.slice, isMultiLine(file, options))) {
+      while (rows.advance()) {
+        try {
+          action.accept(JsonBinding.asRow(rows.value()));
+        } catch (BadValue e) {
+          options.reject(rows.blame(e), "line");
+        }
+      }
+    }
   }
 
   private JsonRows rows(FileSlice from, boolean multiLine) throws IOException {

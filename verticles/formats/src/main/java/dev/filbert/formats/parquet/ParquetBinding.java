@@ -167,14 +167,8 @@ final class ParquetBinding extends RecordMaterializer<Object> {
     ValueType type = target.type;
     List<@Nullable Object> elements = new ArrayList<>();
     ParquetField repeated = field.children().get(0);
-    // Older writers leave out the middle level, so that the repeated field is itself the element.
-    boolean twoLevels =
-        repeated.children().size() != 1
-            || repeated.children().get(0).isRepeated()
-            || repeated.name().equals("array")
-            || repeated.name().equals(field.name() + "_tuple");
     Bound entry;
-    if (twoLevels) {
+    if (field.hasTwoLevels()) {
       entry = value(repeated, target, path, value -> elements.add(type.wrap(value)));
     } else {
       Consumer<Object> fill = value -> elements.set(elements.size() - 1, type.wrap(value));

@@ -55,6 +55,15 @@ record ParquetField(SchemaElement element, List<ParquetField> children) {
         || (element.isSetLogicalType() && element.logicalType.isSetLIST());
   }
 
+  /** Older writers leave out a list's middle level, so that the repeated field is the element. */
+  boolean hasTwoLevels() {
+    ParquetField repeated = children.get(0);
+    return repeated.children.size() != 1
+        || repeated.children.get(0).isRepeated()
+        || repeated.name().equals("array")
+        || repeated.name().equals(name() + "_tuple");
+  }
+
   boolean isMap() {
     return element.converted_type == ConvertedType.MAP
         || element.converted_type == ConvertedType.MAP_KEY_VALUE

@@ -25,6 +25,9 @@ public record TableFile(
   public interface Deletions extends Serializable {
     /** Whether a row is deleted, by its index in the file. */
     LongPredicate load() throws IOException;
+
+    /** How many there are. */
+    long rows();
   }
 
   FolderValues values(RecordShape shape, ReadOptions options) {

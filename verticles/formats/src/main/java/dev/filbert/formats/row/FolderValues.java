@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FolderValues {
   /** Decimals, dates and times as engines name folders, whatever the spelling within the files. */
-  private static final String ENGINE_SPELLING =
+  public static final String ENGINE_SPELLING =
       "-?\\d+\\.\\d+(E-?\\d+)?|\\d{4}-\\d\\d-\\d\\d([ T]\\d\\d:\\d\\d:.+)?";
 
   private final RecordShape shape;

@@ -40,12 +40,8 @@ public final class RecordShape {
    */
   public record Component(
       String column, String key, ValueType type, boolean mayBeAbsent, int scale, Method accessor) {
-    /** A name may leave signs out, but must not have others. */
     private boolean resembles(String name, @Nullable String nameKey) {
-      return key.equals(nameKey)
-          && (signs(column).isEmpty()
-              || signs(name).isEmpty()
-              || signs(column).equals(signs(name)));
+      return key.equals(nameKey) && signsAgree(column, name);
     }
 
     /** The component's value in a record, or null if it has none. */
@@ -152,6 +148,11 @@ public final class RecordShape {
     boolean variationSelector = c >= 0xFE00 && c <= 0xFE0F;
     return (type == Character.NON_SPACING_MARK && !variationSelector)
         || type == Character.COMBINING_SPACING_MARK;
+  }
+
+  /** A name may leave signs out, but must not have others. */
+  public static boolean signsAgree(String one, String other) {
+    return signs(one).isEmpty() || signs(other).isEmpty() || signs(one).equals(signs(other));
   }
 
   /** The signs in a name that carry meaning, as in {@code C++}, {@code € net} or {@code 1.5}. */
