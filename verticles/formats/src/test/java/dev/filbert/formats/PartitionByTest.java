@@ -196,7 +196,7 @@ class PartitionByTest extends SinkFixture {
   @ParameterizedTest
   @EnumSource
   void everyKindOfSingleValueReadsBack(Format format) {
-    var random = new Random(format.ordinal());
+    var random = new Random(format.name().hashCode());
     List<Every> rows = IntStream.range(0, 40).mapToObj(id -> every(id, random)).toList();
     String[] names =
         Stream.of(Every.class.getRecordComponents())
