@@ -1,5 +1,7 @@
 package dev.filbert.cli.inspect;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.filbert.Source;
 import dev.filbert.config.Suggestion;
 import dev.filbert.formats.RowSource;
@@ -65,7 +67,7 @@ final class SourceOptions {
   }
 
   void add(String name, String... texts) {
-    Method method = methods.get(name);
+    Method method = requireNonNull(methods.get(name));
     try {
       Object[] values =
           method.isVarArgs() || texts.length == 0
@@ -78,7 +80,8 @@ final class SourceOptions {
               .map(java::expression)
               .collect(Collectors.joining(", ", "." + name + "(", ")")));
     } catch (ReflectiveOperationException | IllegalArgumentException | DateTimeException e) {
-      String why = e instanceof InvocationTargetException ? " " + e.getCause().getMessage() : "";
+      Throwable refusal = e instanceof InvocationTargetException ? e.getCause() : null;
+      String why = refusal == null ? "" : " " + refusal.getMessage();
       throw new IllegalArgumentException(
           "'%s' is no value for %s.%s".formatted(String.join(",", texts), name, why), e);
     }
