@@ -3,7 +3,6 @@ package dev.filbert.jdbc;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import java.io.InputStream;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
@@ -13,58 +12,28 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Rows in the text format of PostgreSQL's COPY, made as they are read. */
-final class CopyText extends InputStream {
-  private static final int CHUNK_CHARS = 60_000;
-
-  private final Iterator<@Nullable Object[]> rows;
-  private final StringBuilder text = new StringBuilder();
-  private byte[] chunk = {};
-  private int position;
-
+/** COPY's text format, which serves any type. */
+final class CopyText extends CopyStream {
   CopyText(Iterator<@Nullable Object[]> rows) {
-    this.rows = rows;
+    super(rows);
   }
 
   @Override
-  public int read() {
-    var one = new byte[1];
-    return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+  String format() {
+    return "text";
   }
 
   @Override
-  public int read(byte[] into, int offset, int length) {
-    if (position == chunk.length) {
-      text.setLength(0);
-      while (text.length() < CHUNK_CHARS && rows.hasNext()) {
-        for (Object value : rows.next()) {
-          append(value);
-          text.append('\t');
-        }
-        text.setCharAt(text.length() - 1, '\n');
-      }
-      chunk = text.toString().getBytes(UTF_8);
-      position = 0;
+  void write(@Nullable Object[] row) {
+    for (int i = 0; i < row.length; i++) {
+      Object value = row[i];
+      byte[] bytes = (value == null ? "\\N" : escape(literal(value))).getBytes(UTF_8);
+      room(bytes.length + 1).put(bytes).put((byte) (i + 1 < row.length ? '\t' : '\n'));
     }
-    int count = Math.min(length, chunk.length - position);
-    System.arraycopy(chunk, position, into, offset, count);
-    position += count;
-    return chunk.length == 0 ? -1 : count;
   }
 
-  private void append(@Nullable Object value) {
-    if (value == null) {
-      text.append("\\N");
-    } else if (value instanceof Long whole) {
-      text.append((long) whole);
-    } else {
-      text.append(
-          literal(value)
-              .replace("\\", "\\\\")
-              .replace("\t", "\\t")
-              .replace("\n", "\\n")
-              .replace("\r", "\\r"));
-    }
+  private static String escape(String text) {
+    return text.replace("\\", "\\\\").replace("\t", "\\t").replace("\n", "\\n").replace("\r", "\\r");
   }
 
   private static String literal(Object value) {

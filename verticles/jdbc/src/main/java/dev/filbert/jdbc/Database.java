@@ -119,10 +119,12 @@ class Database implements AutoCloseable {
     }
   }
 
-  final void execute(String sql) throws SQLException {
+  /** Gives the number of rows that it changed, or -1. */
+  final int execute(String sql) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       latest = statement;
       statement.execute(sql);
+      return statement.getUpdateCount();
     }
   }
 
@@ -274,11 +276,7 @@ class Database implements AutoCloseable {
     execute(removal);
     return db -> {
       // Unlike a query, this waits for a commit that is still under way.
-      try (PreparedStatement again = db.prepare(Query.of(removal))) {
-        return again.executeUpdate() == 0;
-      } finally {
-        db.connection.rollback();
-      }
+      return db.execute(removal) == 0;
     };
   }
 

@@ -182,6 +182,8 @@ final class Postgres extends Database {
   @Override
   void load(Staging staging, Target target, Iterator<@Nullable Object[]> rows) throws SQLException {
     execute(asWriter(staging));
+    List<SqlColumn> columns = target.columns().stream().map(TargetColumn::column).toList();
+    CopyStream data = CopyBinary.suits(columns) ? new CopyBinary(rows, columns) : new CopyText(rows);
     try {
       Method getCopyApi = api.getMethod("getCopyAPI");
       // This call cancels the copy if the stream throws.
@@ -190,8 +192,8 @@ final class Postgres extends Database {
           .getMethod("copyIn", String.class, InputStream.class)
           .invoke(
               getCopyApi.invoke(connection.unwrap(api)),
-              "copy " + staging + " from stdin",
-              new CopyText(rows));
+              "copy " + staging + " from stdin (format " + data.format() + ")",
+              data);
     } catch (ReflectiveOperationException e) {
       throw unwrapped(e);
     }

@@ -55,7 +55,8 @@ final class Ranges {
       if (bounds.isEmpty()) {
         where = "";
       } else if (i == 0) {
-        where = "where " + name + " < ? or " + name + " is null";
+        // With an OR, an index no longer narrows the scan.
+        where = "where " + name + " < ?" + (counted || hasNulls() ? " or " + name + " is null" : "");
       } else {
         where = "where " + name + " >= ?" + (i < bounds.size() ? " and " + name + " < ?" : "");
       }
@@ -66,6 +67,10 @@ final class Ranges {
               counts == null ? null : counts[i]));
     }
     return ranges;
+  }
+
+  private boolean hasNulls() throws SQLException {
+    return !db.rows(query.select("1", "where " + name + " is null limit 1")).isEmpty();
   }
 
   /** Where each range but the first starts, in rising order. */

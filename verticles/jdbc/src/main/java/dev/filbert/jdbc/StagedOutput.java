@@ -72,9 +72,14 @@ final class StagedOutput<T> implements Sink.Output<T, StagedOutput.Receipt> {
     String attempts = winners.isEmpty() ? "0" : winners.stream().map(String::valueOf).collect(joining(", "));
     // The owner's connection has been idle for as long as the job took.
     try (Database db = Database.open(url)) {
-      requireStaged(db, attempts, receipts.stream().mapToLong(Receipt::rows).sum());
+      long inserted = 0;
       for (String statement : db.publication(staging, target, attempts)) {
-        db.execute(statement);
+        inserted = db.execute(statement);
+      }
+      long written = receipts.stream().mapToLong(Receipt::rows).sum();
+      if (inserted != written) {
+        // An upsert or a trigger may account for that, but so may a crash.
+        requireStaged(db, attempts, written);
       }
       if (winners.isEmpty()) {
         // At most the table is emptied, which may as well happen twice.
@@ -130,8 +135,6 @@ final class StagedOutput<T> implements Sink.Output<T, StagedOutput.Receipt> {
           "The tasks wrote %s rows for %s, but the database has kept %s. Was it restarted?"
               .formatted(written, target.table(), staged));
     }
-    // SQLite would not let a reader become a writer while another writes.
-    db.connection.rollback();
   }
 
   @Override

@@ -23,6 +23,8 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PostgresTypesTest extends PostgresJobs {
   enum Mood {
@@ -115,8 +117,10 @@ class PostgresTypesTest extends PostgresJobs {
         .containsExactly("2025-03-09 02:30:00.000001|1762061400|so so");
   }
 
-  @Test
-  void randomRowsComeBackUnchanged() {
+  /** The first type goes through COPY's binary format, and the second through its text. */
+  @ParameterizedTest
+  @ValueSource(strings = {"int", "oid"})
+  void randomRowsComeBackUnchanged(String idType) {
     record Row(int id, String text, double number, BigDecimal exact, LocalDate day, Instant moment) {}
     String[] pieces = {"\\", "\t", "\n", "\r", "\\N", "\\.", "\"", "'", ",", " ", "é", "😀", "x"};
     var random = new Random(15);
@@ -133,16 +137,36 @@ class PostgresTypesTest extends PostgresJobs {
               id,
               text.toString(),
               id % 2 == 0 ? random.nextInt() / 100.0 : random.nextGaussian() * Math.pow(10, id % 600 - 300),
-              BigDecimal.valueOf(random.nextLong(), random.nextInt(30)),
+              BigDecimal.valueOf(random.nextLong() >> id % 64, random.nextInt(30)),
               LocalDate.ofEpochDay(day),
               Instant.ofEpochSecond(day * 86_400 + id, 1000L * random.nextInt(1_000_000))));
     }
     db.execute(
-        "create table t (id int, text text, number float8, exact numeric, day date, moment timestamptz)");
+        "create table t (id " + idType + ", text text, number float8, exact numeric, day date, moment timestamptz)");
 
     run.parallelize(rows, 2).write(Jdbc.sink(db.url(), "t", Row.class)).await();
 
     assertThat(read("table t order by id", Row.class)).isEqualTo(rows);
+  }
+
+  @Test
+  void theOtherTypesOfTheBinaryFormatComeBackUnchanged() {
+    record Row(
+        short small, long big, float single, boolean flag, BigDecimal round, LocalDateTime wall,
+        String code, JsonObject json, UUID uuid, byte[] bytes) {}
+    db.execute(
+        "create table t (small int2, big bigserial, single real, flag bool, round numeric(9),"
+            + " wall timestamp, code char(2), json json, uuid uuid, bytes bytea)");
+    var row =
+        new Row((short) -2, Long.MIN_VALUE, 0.1f, true, new BigDecimal("-12E+4"), IN_THE_GAP, "é😀",
+            new JsonObject().put("a", 1), UUID.randomUUID(), new byte[200_000]);
+
+    write("t", row).await();
+
+    assertThat(read("table t", Row.class).get(0))
+        .usingRecursiveComparison()
+        .withComparatorForType(BigDecimal::compareTo, BigDecimal.class)
+        .isEqualTo(row);
   }
 
   record Whole(int v) {}
@@ -185,6 +209,9 @@ class PostgresTypesTest extends PostgresJobs {
     refusesToWrite("numeric(6, 2)", new Text("0.125"));
     refusesToWrite("numeric(6, 2)[]", new Prices(List.of(new BigDecimal("0.125"))));
     refusesToWrite("money", new Exact(new BigDecimal("0.125")));
+    refusesToWrite("int2", new Whole(40_000));
+    refusesToWrite("serial", new Near(3e9));
+    refusesToWrite("timestamp", new Wall(LocalDateTime.of(300_000, 1, 1, 0, 0)));
     refusesToWrite("int", new Near(1.5));
     refusesToWrite("real", new Near(0.1));
     refusesToWrite("float8", new Exact(new BigDecimal("0.12345678901234567890")));
@@ -202,9 +229,9 @@ class PostgresTypesTest extends PostgresJobs {
 
   @Test
   void whatTheDatabaseRefusesNamesTheColumnToo() {
-    db.execute("create table t (v int2)", "create table u (v timestamp)");
-    assertFails(write("t", new Whole(40_000)), "out of range", "column v");
-    assertFails(write("u", new Wall(LocalDateTime.of(300_000, 1, 1, 0, 0))), "out of range", "column v");
+    db.execute("create table t (v numeric(2))", "create table u (v timestamp)");
+    assertFails(write("t", new Whole(40_000)), "overflow", "column v");
+    assertFails(write("u", new Wall(LocalDateTime.of(-9_000, 1, 1, 0, 0))), "out of range", "column v");
   }
 
   @Test

@@ -28,8 +28,9 @@ public final class JdbcContender {
       for (String task : Arrays.copyOfRange(args, 5, args.length)) {
         double[] seconds = new double[Integer.parseInt(args[4])];
         for (int i = 0; i < seconds.length; i++) {
+          long cpu = cpuMillis();
           seconds[i] = time(engine, sql, JdbcBench.Task.valueOf(task), rows, digest);
-          System.err.printf("%s %s %.2f s%n", engine.getClass().getSimpleName(), task, seconds[i]);
+          System.err.printf("%s %s %.2f s, own CPU %d ms%n", engine.getClass().getSimpleName(), task, seconds[i], cpuMillis() - cpu);
         }
         Arrays.sort(seconds);
         System.out.println(MARK + seconds[seconds.length / 2]);
@@ -40,6 +41,10 @@ public final class JdbcContender {
       System.exit(1);
     }
     System.exit(0);
+  }
+
+  private static long cpuMillis() {
+    return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toMillis();
   }
 
   private static double time(
