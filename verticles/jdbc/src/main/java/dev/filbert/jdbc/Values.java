@@ -25,11 +25,18 @@ final class Values {
 
   /** Throws {@link BadValue} if the value does not fit. */
   static @Nullable Object convert(@Nullable Object value, ValueType type) {
+    // Short, so that it is inlined.
+    return value == null || value.getClass() == type.kind().javaClass ? value : change(value, type);
+  }
+
+  private static @Nullable Object change(Object value, ValueType type) {
     Kind kind = type.kind();
-    if (value == null || value.getClass() == kind.javaClass) {
-      return value;
+    if (kind == Kind.INSTANT && value instanceof OffsetDateTime time) {
+      return !isInfinite(time) ? time.toInstant() : time.getYear() > 0 ? Instant.MAX : Instant.MIN;
     } else if (kind == Kind.LONG && value instanceof Integer whole) {
       return (long) whole;
+    } else if (kind == Kind.INT && value instanceof Long whole && whole == whole.intValue()) {
+      return whole.intValue();
     } else if (kind.isNumber() && value instanceof Number number) {
       return Numbers.convert(value instanceof BigInteger big ? new BigDecimal(big) : number, type);
     } else if (kind.hasDate() && !(value instanceof String)) {
@@ -58,9 +65,6 @@ final class Values {
     Kind kind = type.kind();
     boolean wantsLocal = kind == Kind.DATE || kind == Kind.DATE_TIME;
     if (!wantsLocal && withOffset(value) instanceof OffsetDateTime time) {
-      if (kind == Kind.INSTANT && isInfinite(time)) {
-        return time.getYear() > 0 ? Instant.MAX : Instant.MIN;
-      }
       return kind == Kind.INSTANT
           ? time.toInstant()
           : kind == Kind.ZONED_DATE_TIME ? time.toZonedDateTime() : time;

@@ -143,6 +143,9 @@ class OtherDatabasesTest extends DatabaseJobs {
     assertThat(read("select * from t where born = ?", Row.class, row.born()))
         .usingRecursiveComparison()
         .isEqualTo(List.of(row));
+    record Moment(Instant moment) {}
+    write("t", new Moment(null)).await();
+    assertThat(read("select * from t where born is null", Moment.class)).containsExactly(new Moment(null));
     assertFails(write("t", new Price(new BigDecimal("0.12345678901234567890"))), "does not fit");
   }
 
