@@ -80,7 +80,8 @@ final class Cell {
       case BYTES -> row.getBytes(index);
       case TIME -> row.getObject(index, timeClass);
       case MICROS ->
-          unlessNull(Values.withOffset(Instant.EPOCH.plus(row.getLong(index), ChronoUnit.MICROS)), row);
+          unlessNull(
+              Values.withOffset(Instant.EPOCH.plus(row.getLong(index), ChronoUnit.MICROS)), row);
       case ARRAY -> elements(row.getArray(index));
     };
   }
@@ -99,14 +100,18 @@ final class Cell {
         || value instanceof Temporal) {
       return value;
     } else if (value instanceof Timestamp) {
-      timeClass = column.kind() == Kind.OFFSET_DATE_TIME ? OffsetDateTime.class : LocalDateTime.class;
+      timeClass =
+          column.kind() == Kind.OFFSET_DATE_TIME ? OffsetDateTime.class : LocalDateTime.class;
     } else if (value instanceof Time) {
       timeClass = column.kind() == Kind.OFFSET_TIME ? OffsetTime.class : LocalTime.class;
     }
     if (value instanceof Timestamp || value instanceof Time || value instanceof Date) {
       getter = Getter.TIME;
     } else {
-      getter = value instanceof Array ? Getter.ARRAY : value instanceof Blob ? Getter.BYTES : Getter.TEXT;
+      getter =
+          value instanceof Array
+              ? Getter.ARRAY
+              : value instanceof Blob ? Getter.BYTES : Getter.TEXT;
     }
     return read(row);
   }
@@ -121,7 +126,8 @@ final class Cell {
     try (ResultSet rows = array.getResultSet()) {
       while (rows.next()) {
         // An array of several dimensions has the base type of its innermost.
-        elements.add(rows.getObject(2) instanceof Array inner ? elements(inner) : element.read(rows));
+        elements.add(
+            rows.getObject(2) instanceof Array inner ? elements(inner) : element.read(rows));
       }
     }
     return elements;

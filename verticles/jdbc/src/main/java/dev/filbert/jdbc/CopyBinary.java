@@ -84,7 +84,9 @@ final class CopyBinary extends CopyStream {
     } else if (value instanceof LocalDate date) {
       long day = date.toEpochDay() - EPOCH_DAY;
       out.putInt(4).putInt((int) Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, day)));
-      return Math.abs(day) < Integer.MAX_VALUE || date.equals(LocalDate.MAX) || date.equals(LocalDate.MIN);
+      return Math.abs(day) < Integer.MAX_VALUE
+          || date.equals(LocalDate.MAX)
+          || date.equals(LocalDate.MIN);
     } else if (value instanceof OffsetDateTime time) {
       return write(time.toEpochSecond(), time.getNano(), Values.isInfinite(time));
     } else if (value instanceof LocalDateTime time) {
@@ -109,7 +111,9 @@ final class CopyBinary extends CopyStream {
     return isInfinite || Math.abs(second) < Long.MAX_VALUE / 1_000_000;
   }
 
-  /** A count of digits of base 10,000, the first one's power, the sign, the scale, and the digits. */
+  /**
+   * A count of digits of base 10,000, the first one's power, the sign, the scale, and the digits.
+   */
   private boolean write(BigDecimal exact) {
     int scale = Math.max(0, exact.scale());
     if (scale > 16_383 || (long) exact.precision() - exact.scale() > 100_000) {

@@ -196,7 +196,8 @@ class Database implements AutoCloseable {
     if (!target.keys().isEmpty()) {
       execute(
           "create index %s on %s (%s)"
-              .formatted(quote(staging.name() + "_keys"), staging, String.join(", ", target.keys())));
+              .formatted(
+                  quote(staging.name() + "_keys"), staging, String.join(", ", target.keys())));
     }
     connection.commit();
   }
@@ -256,9 +257,11 @@ class Database implements AutoCloseable {
               .map(column -> "%s = (select s.%s %s)".formatted(column, column, match))
               .collect(joining(", "));
       if (!changes.isEmpty()) {
-        statements.add("update %s set %s where exists (select 1 %s)".formatted(table, changes, match));
+        statements.add(
+            "update %s set %s where exists (select 1 %s)".formatted(table, changes, match));
       }
-      rows += " and not exists (select 1 from %s t where %s)".formatted(table, sameKeys(target, "t"));
+      rows +=
+          " and not exists (select 1 from %s t where %s)".formatted(table, sameKeys(target, "t"));
     }
     statements.add("insert into %s (%s) select %s %s".formatted(table, names, names, rows));
     return statements;

@@ -94,7 +94,9 @@ final class Fit {
       return isUnicode(text)
           && (text.length() <= length || text.codePointCount(0, text.length()) <= length);
     } else if (converted instanceof BigDecimal exact) {
-      return exact.scale() <= digits || exact.signum() == 0 || exact.stripTrailingZeros().scale() <= digits;
+      return exact.scale() <= digits
+          || exact.signum() == 0
+          || exact.stripTrailingZeros().scale() <= digits;
     } else if (converted instanceof Number near) {
       return given instanceof BigDecimal || given instanceof BigInteger
           ? new BigDecimal(near.toString()).compareTo(new BigDecimal(given.toString())) == 0
@@ -143,7 +145,8 @@ final class Fit {
     if (stored.kind() == Kind.STRING && length < Integer.MAX_VALUE) {
       return column.elementType() + "(" + length + ")";
     }
-    boolean rounds = stored.kind() != Kind.STRING && stored.kind() != Kind.DOUBLE && stored.kind() != Kind.FLOAT;
+    boolean rounds =
+        stored.kind() != Kind.STRING && stored.kind() != Kind.DOUBLE && stored.kind() != Kind.FLOAT;
     return column.elementType()
         + (rounds ? ", which keeps " + digits + " digits after the point. Round it first." : "");
   }

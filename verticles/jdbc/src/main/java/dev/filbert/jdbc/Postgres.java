@@ -183,7 +183,8 @@ final class Postgres extends Database {
   void load(Staging staging, Target target, Iterator<@Nullable Object[]> rows) throws SQLException {
     execute(asWriter(staging));
     List<SqlColumn> columns = target.columns().stream().map(TargetColumn::column).toList();
-    CopyStream data = CopyBinary.suits(columns) ? new CopyBinary(rows, columns) : new CopyText(rows);
+    CopyStream data =
+        CopyBinary.suits(columns) ? new CopyBinary(rows, columns) : new CopyText(rows);
     try {
       Method getCopyApi = api.getMethod("getCopyAPI");
       // This call cancels the copy if the stream throws.
@@ -259,7 +260,8 @@ final class Postgres extends Database {
   }
 
   private static RuntimeException unwrapped(ReflectiveOperationException e) {
-    return Unchecked.rethrow(e instanceof InvocationTargetException ? requireNonNull(e.getCause()) : e);
+    return Unchecked.rethrow(
+        e instanceof InvocationTargetException ? requireNonNull(e.getCause()) : e);
   }
 
   private List<String> column(Query query) throws SQLException {

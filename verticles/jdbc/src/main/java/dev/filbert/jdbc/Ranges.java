@@ -36,7 +36,10 @@ final class Ranges {
     column = columns.get(SqlColumn.indexOf(splitColumn, columns));
     name = db.quote(column.name());
     List<SqlColumn> bound =
-        Arrays.stream(Rows.bind(record, columns)).filter(i -> i >= 0).mapToObj(columns::get).toList();
+        Arrays.stream(Rows.bind(record, columns))
+            .filter(i -> i >= 0)
+            .mapToObj(columns::get)
+            .toList();
     wanted = list(bound.stream());
     // The other columns settle ties, which would else follow the plan of the moment.
     order = list(Stream.concat(Stream.of(column), bound.stream().filter(SqlColumn::hasOrder)));
@@ -56,7 +59,8 @@ final class Ranges {
         where = "";
       } else if (i == 0) {
         // With an OR, an index no longer narrows the scan.
-        where = "where " + name + " < ?" + (counted || hasNulls() ? " or " + name + " is null" : "");
+        where =
+            "where " + name + " < ?" + (counted || hasNulls() ? " or " + name + " is null" : "");
       } else {
         where = "where " + name + " >= ?" + (i < bounds.size() ? " and " + name + " < ?" : "");
       }
@@ -93,7 +97,8 @@ final class Ranges {
             .select(
                 "%s as v, ntile(%s) over (order by %s) as tile".formatted(name, partitions, name),
                 "where " + name + " is not null")
-            .select("distinct first_value(v) over (partition by tile order by v) as v", "order by 1");
+            .select(
+                "distinct first_value(v) over (partition by tile order by v) as v", "order by 1");
     return db.rows(starts).stream()
         .skip(1)
         .map(row -> Objects.requireNonNull(row.get(0)))
@@ -107,7 +112,8 @@ final class Ranges {
         IntStream.range(0, bounds.size())
             .mapToObj(i -> "when " + name + " < ? then " + i)
             .collect(joining(" "));
-    String range = "case when %s is null then 0 %s else %s end".formatted(name, cases, bounds.size());
+    String range =
+        "case when %s is null then 0 %s else %s end".formatted(name, cases, bounds.size());
     Query numbered = query.select(range + " as n", "");
     numbered.parameters().addAll(0, bounds);
     long[] counts = new long[bounds.size() + 1];

@@ -35,7 +35,8 @@ final class Rows<T> implements Source.Records<T> {
   private long widest;
   private long checksum;
 
-  Rows(Database db, ResultSet result, Class<T> record, @Nullable Long expected) throws SQLException {
+  Rows(Database db, ResultSet result, Class<T> record, @Nullable Long expected)
+      throws SQLException {
     this.db = db;
     this.result = result;
     this.record = record;

@@ -37,7 +37,9 @@ record SqlColumn(String name, int code, String type, int precision, int scale)
               columns.getColumnType(i),
               SIZE.matcher(type).replaceAll(""),
               isNamed ? Integer.parseInt(size.group(1)) : columns.getPrecision(i),
-              isNamed ? Integer.parseInt(size.group(size.group(2) == null ? 1 : 2)) : columns.getScale(i)));
+              isNamed
+                  ? Integer.parseInt(size.group(size.group(2) == null ? 1 : 2))
+                  : columns.getScale(i)));
     }
     return all;
   }

@@ -69,7 +69,8 @@ final class StagedOutput<T> implements Sink.Output<T, StagedOutput.Receipt> {
   @Override
   public void commit(List<Receipt> receipts) throws SQLException, InterruptedException {
     List<Long> winners = receipts.stream().filter(it -> it.rows > 0).map(Receipt::attempt).toList();
-    String attempts = winners.isEmpty() ? "0" : winners.stream().map(String::valueOf).collect(joining(", "));
+    String attempts =
+        winners.isEmpty() ? "0" : winners.stream().map(String::valueOf).collect(joining(", "));
     // The owner's connection has been idle for as long as the job took.
     try (Database db = Database.open(url)) {
       long inserted = 0;
@@ -128,7 +129,8 @@ final class StagedOutput<T> implements Sink.Output<T, StagedOutput.Receipt> {
   }
 
   private void requireStaged(Database db, String attempts, long written) throws SQLException {
-    String sql = "select count(*) from %s where filbert_attempt in (%s)".formatted(staging, attempts);
+    String sql =
+        "select count(*) from %s where filbert_attempt in (%s)".formatted(staging, attempts);
     long staged = Long.parseLong("" + db.rows(Query.of(sql)).get(0).get(0));
     if (staged != written) {
       throw new SQLException(

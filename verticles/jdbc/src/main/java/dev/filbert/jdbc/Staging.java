@@ -38,7 +38,9 @@ record Staging(String sql, String name, Instant created, long id) implements Ser
   static void sweep(Database db) throws SQLException {
     List<Staging> found = new ArrayList<>();
     try (ResultSet tables =
-        db.connection.getMetaData().getTables(db.connection.getCatalog(), null, START + "%", null)) {
+        db.connection
+            .getMetaData()
+            .getTables(db.connection.getCatalog(), null, START + "%", null)) {
       while (tables.next()) {
         String schema = tables.getString("TABLE_SCHEM");
         Matcher name = NAME.matcher(tables.getString("TABLE_NAME"));

@@ -29,13 +29,17 @@ record Target(
   private static final Pattern PATH = Pattern.compile("(?:(?:%s)\\.){0,2}(?:%1$s)".formatted(PART));
 
   /** Tries the name as it is written, in the database's own case, and as one name with its dots. */
-  static Target find(Database db, String name, Class<?> record, List<String> keys, boolean overwrites)
+  static Target find(
+      Database db, String name, Class<?> record, List<String> keys, boolean overwrites)
       throws SQLException {
     boolean upper = db.connection.getMetaData().storesUpperCaseIdentifiers();
-    UnaryOperator<String> fold = s -> upper ? s.toUpperCase(Locale.ROOT) : s.toLowerCase(Locale.ROOT);
+    UnaryOperator<String> fold =
+        s -> upper ? s.toUpperCase(Locale.ROOT) : s.toLowerCase(Locale.ROOT);
     SQLException first = null;
     for (List<String> parts :
-        Stream.of(parts(name, part -> part), parts(name, fold), List.of(name)).distinct().toList()) {
+        Stream.of(parts(name, part -> part), parts(name, fold), List.of(name))
+            .distinct()
+            .toList()) {
       String table = parts.stream().map(db::quote).collect(joining("."));
       List<SqlColumn> all;
       try {
@@ -43,8 +47,8 @@ record Target(
       } catch (SQLException e) {
         first = first == null ? e : first;
         db.connection.rollback();
-        // Another spelling may be another table, so only an absent one is passed over.
-        if ("42501".equals(e.getSQLState())) {
+        // Another spelling may be another table, so a refusal or a timeout ends the search.
+        if (String.valueOf(e.getSQLState()).matches("42501|(08|40|5.)...")) {
           first = e;
           break;
         }
@@ -67,7 +71,9 @@ record Target(
     List<String> parts = new ArrayList<>();
     for (Matcher part = PART.matcher(name); part.find(); ) {
       parts.add(
-          part.group(1) == null ? unquoted.apply(part.group()) : part.group(1).replace("\"\"", "\""));
+          part.group(1) == null
+              ? unquoted.apply(part.group())
+              : part.group(1).replace("\"\"", "\""));
     }
     return parts;
   }
@@ -86,7 +92,8 @@ record Target(
       if (indexes[i] < 0) {
         throw new IllegalArgumentException(
             "The table %s has no column '%s' for %s among %s. Name the column with @Column."
-                .formatted(table, shape.components.get(i).column(), shape.name(), SqlColumn.names(all)));
+                .formatted(
+                    table, shape.components.get(i).column(), shape.name(), SqlColumn.names(all)));
       }
     }
     List<SqlColumn> bound = Arrays.stream(indexes).mapToObj(all::get).toList();
@@ -101,7 +108,7 @@ record Target(
               db.quote(column.name()),
               keyIndexes.contains(i),
               db.isTypeless,
-db.digits(column),
+              db.digits(column),
               own == Kind.ENUM || own == Kind.LIST ? db.labels(table, column.name()) : List.of()));
     }
     return columns;

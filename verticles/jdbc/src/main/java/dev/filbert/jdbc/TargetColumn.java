@@ -11,5 +11,10 @@ import java.util.List;
  * @param labels as in {@link Database#labels}
  */
 record TargetColumn(
-    SqlColumn column, String quoted, boolean isKey, boolean isTypeless, int digits, List<String> labels)
+    SqlColumn column,
+    String quoted,
+    boolean isKey,
+    boolean isTypeless,
+    int digits,
+    List<String> labels)
     implements Serializable {}

@@ -16,7 +16,8 @@ import java.util.regex.Pattern;
 /** A JDBC URL. Its passwords go to the driver, and nowhere else. */
 record Url(String text) implements Serializable {
   private static final String POSTGRES = "jdbc:postgresql:";
-  private static final Pattern POSTGRES_PASSWORD = Pattern.compile("(?<=[?&])(\\w*password)=([^&]*)");
+  private static final Pattern POSTGRES_PASSWORD =
+      Pattern.compile("(?<=[?&])(\\w*password)=([^&]*)");
 
   /** A parameter such as {@code password=x}, and the forms {@code //me:x@} and {@code :me/x@}. */
   private static final Pattern SECRET =
@@ -59,7 +60,9 @@ record Url(String text) implements Serializable {
     } catch (SQLException | RuntimeException e) {
       // Causes may quote the URL too, so only their words are kept.
       var message = new StringBuilder("Cannot connect to " + this);
-      for (Throwable cause = e; cause != null && message.length() < 4000; cause = cause.getCause()) {
+      for (Throwable cause = e;
+          cause != null && message.length() < 4000;
+          cause = cause.getCause()) {
         message.append(": ").append(mask(cause == e ? "" + e.getMessage() : cause.toString()));
       }
       throw new SQLException(

@@ -47,12 +47,16 @@ final class Values {
       return list;
     } else if (value instanceof String json && (kind.isNested() || kind.isJson())) {
       return JsonCells.parse(json, type);
-    } else if (value instanceof List || value instanceof byte[] || kind == Kind.BYTES || kind.isNested()) {
+    } else if (value instanceof List
+        || value instanceof byte[]
+        || kind == Kind.BYTES
+        || kind.isNested()) {
       throw new BadValue("its value does not fit the type " + type.name());
     } else if (kind == Kind.PERIOD && value.equals("PT0S")) {
       return Period.ZERO;
     }
-    String text = value instanceof BigDecimal exact ? exact.toPlainString() : Spelling.format(value);
+    String text =
+        value instanceof BigDecimal exact ? exact.toPlainString() : Spelling.format(value);
     Object parsed = Spelling.STANDARD.parse(text, type);
     if (parsed == null) {
       // A database has its own null, so NA and the like are just text.

@@ -28,7 +28,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Databases that share no snapshot, and have no COPY. */
 @ParameterizedClass
-@ValueSource(strings = {"jdbc:h2:%s", "jdbc:sqlite:%s?journal_mode=wal&synchronous=off&busy_timeout=60000", "jdbc:duckdb:%s"})
+@ValueSource(
+    strings = {
+      "jdbc:h2:%s",
+      "jdbc:sqlite:%s?journal_mode=wal&synchronous=off&busy_timeout=60000",
+      "jdbc:duckdb:%s"
+    })
 class OtherDatabasesTest extends DatabaseJobs {
   @Parameter String url;
   @TempDir Path folder;
@@ -145,14 +150,16 @@ class OtherDatabasesTest extends DatabaseJobs {
         .isEqualTo(List.of(row));
     record Moment(Instant moment) {}
     write("t", new Moment(null)).await();
-    assertThat(read("select * from t where born is null", Moment.class)).containsExactly(new Moment(null));
+    assertThat(read("select * from t where born is null", Moment.class))
+        .containsExactly(new Moment(null));
     assertFails(write("t", new Price(new BigDecimal("0.12345678901234567890"))), "does not fit");
   }
 
   @Test
   void listsComeBackUnchanged() {
     record Row(List<Integer> numbers) {}
-    db.execute("create table t (numbers " + (url.contains("sqlite") ? "text" : "integer array") + ")");
+    db.execute(
+        "create table t (numbers " + (url.contains("sqlite") ? "text" : "integer array") + ")");
     write("t", new Row(List.of(1, 2))).await();
     assertThat(read("select * from t", Row.class)).containsExactly(new Row(List.of(1, 2)));
   }
@@ -160,7 +167,8 @@ class OtherDatabasesTest extends DatabaseJobs {
   @Test
   void theOutcomeOfABrokenCommitIsFoundOut() {
     for (FaultyDriver.Fault fault : FaultyDriver.Fault.values()) {
-      var job = items(0, 5).write(Jdbc.sink(FaultyDriver.url(fault, db.url()), "items", Item.class));
+      var job =
+          items(0, 5).write(Jdbc.sink(FaultyDriver.url(fault, db.url()), "items", Item.class));
       if (fault == FaultyDriver.Fault.LOSES_REPLY) {
         job.await();
       } else {

@@ -42,13 +42,17 @@ class PasswordsTest extends DatabaseJobs {
         "jdbc:none://127.0.0.1;pwd={a;hunter2}"
       })
   void aFailedConnectionShowsNoPassword(String pattern) {
-    String url = pattern.contains("PORT") ? pattern.replace("PORT", "" + PostgresServer.get().port()) : pattern;
+    String url =
+        pattern.contains("PORT")
+            ? pattern.replace("PORT", "" + PostgresServer.get().port())
+            : pattern;
     Logger driverLog = Logger.getLogger("org.postgresql");
     var handler = new Recorder();
     driverLog.setLevel(Level.FINE);
     driverLog.addHandler(handler);
     try {
-      show(catchThrowable(() -> run.read(Jdbc.source(url, "select 1", Item.class)).count().await()));
+      show(
+          catchThrowable(() -> run.read(Jdbc.source(url, "select 1", Item.class)).count().await()));
       show(catchThrowable(() -> items(0, 1).write(Jdbc.sink(url, "t", Item.class)).await()));
     } finally {
       driverLog.removeHandler(handler);
@@ -78,7 +82,8 @@ class PasswordsTest extends DatabaseJobs {
   @Test
   void aMissingDriverIsExplained() {
     var source = Jdbc.source("jdbc:none://127.0.0.1/db?password=x1", "select 1", Item.class);
-    assertFails(run.read(source).count(), "Cannot connect to jdbc:none://127.0.0.1/db:", "add the driver");
+    assertFails(
+        run.read(source).count(), "Cannot connect to jdbc:none://127.0.0.1/db:", "add the driver");
   }
 
   private void show(Throwable failure) {

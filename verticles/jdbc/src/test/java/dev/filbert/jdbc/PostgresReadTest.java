@@ -27,7 +27,8 @@ class PostgresReadTest extends PostgresJobs {
 
     assertThat(edges.map(Item::name).collect().await())
         .containsExactly("e", "a", "b", "d", "c", "f");
-    assertThat(ranges("select * from edges where id is null;", "ID", 4).count().await()).isEqualTo(2);
+    assertThat(ranges("select * from edges where id is null;", "ID", 4).count().await())
+        .isEqualTo(2);
   }
 
   @ParameterizedTest
@@ -79,7 +80,8 @@ class PostgresReadTest extends PostgresJobs {
   @Test
   void tiesKeepTheirOrderWhenThePlanChanges() {
     db.execute(
-        "create table ties as select n % 3 as id, md5(n::text) as name from generate_series(1, 3000) n");
+        "create table ties as select n % 3 as id, md5(n::text) as name from generate_series(1,"
+            + " 3000) n");
     Dataset<Item> ties = ranges("select * from ties", "id", 2);
     List<Item> first = ties.collect().await();
 

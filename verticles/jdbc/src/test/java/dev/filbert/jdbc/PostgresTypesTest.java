@@ -113,7 +113,10 @@ class PostgresTypesTest extends PostgresJobs {
     assertThat(read("table everything order by flag", Everything.class))
         .usingRecursiveComparison()
         .isEqualTo(List.of(empty, empty, full));
-    assertThat(db.rows("select wall::text, extract(epoch from moment)::int, mood from everything where flag"))
+    assertThat(
+            db.rows(
+                "select wall::text, extract(epoch from moment)::int, mood from everything where"
+                    + " flag"))
         .containsExactly("2025-03-09 02:30:00.000001|1762061400|so so");
   }
 
@@ -121,7 +124,8 @@ class PostgresTypesTest extends PostgresJobs {
   @ParameterizedTest
   @ValueSource(strings = {"int", "oid"})
   void randomRowsComeBackUnchanged(String idType) {
-    record Row(int id, String text, double number, BigDecimal exact, LocalDate day, Instant moment) {}
+    record Row(
+        int id, String text, double number, BigDecimal exact, LocalDate day, Instant moment) {}
     String[] pieces = {"\\", "\t", "\n", "\r", "\\N", "\\.", "\"", "'", ",", " ", "é", "😀", "x"};
     var random = new Random(15);
     List<Row> rows = new ArrayList<>();
@@ -136,13 +140,17 @@ class PostgresTypesTest extends PostgresJobs {
           new Row(
               id,
               text.toString(),
-              id % 2 == 0 ? random.nextInt() / 100.0 : random.nextGaussian() * Math.pow(10, id % 600 - 300),
+              id % 2 == 0
+                  ? random.nextInt() / 100.0
+                  : random.nextGaussian() * Math.pow(10, id % 600 - 300),
               BigDecimal.valueOf(random.nextLong() >> id % 64, random.nextInt(30)),
               LocalDate.ofEpochDay(day),
               Instant.ofEpochSecond(day * 86_400 + id, 1000L * random.nextInt(1_000_000))));
     }
     db.execute(
-        "create table t (id " + idType + ", text text, number float8, exact numeric, day date, moment timestamptz)");
+        "create table t (id "
+            + idType
+            + ", text text, number float8, exact numeric, day date, moment timestamptz)");
 
     run.parallelize(rows, 2).write(Jdbc.sink(db.url(), "t", Row.class)).await();
 
@@ -152,14 +160,31 @@ class PostgresTypesTest extends PostgresJobs {
   @Test
   void theOtherTypesOfTheBinaryFormatComeBackUnchanged() {
     record Row(
-        short small, long big, float single, boolean flag, BigDecimal round, LocalDateTime wall,
-        String code, JsonObject json, UUID uuid, byte[] bytes) {}
+        short small,
+        long big,
+        float single,
+        boolean flag,
+        BigDecimal round,
+        LocalDateTime wall,
+        String code,
+        JsonObject json,
+        UUID uuid,
+        byte[] bytes) {}
     db.execute(
         "create table t (small int2, big bigserial, single real, flag bool, round numeric(9),"
             + " wall timestamp, code char(2), json json, uuid uuid, bytes bytea)");
     var row =
-        new Row((short) -2, Long.MIN_VALUE, 0.1f, true, new BigDecimal("-12E+4"), IN_THE_GAP, "é😀",
-            new JsonObject().put("a", 1), UUID.randomUUID(), new byte[200_000]);
+        new Row(
+            (short) -2,
+            Long.MIN_VALUE,
+            0.1f,
+            true,
+            new BigDecimal("-12E+4"),
+            IN_THE_GAP,
+            "é😀",
+            new JsonObject().put("a", 1),
+            UUID.randomUUID(),
+            new byte[200_000]);
 
     write("t", row).await();
 
@@ -231,7 +256,8 @@ class PostgresTypesTest extends PostgresJobs {
   void whatTheDatabaseRefusesNamesTheColumnToo() {
     db.execute("create table t (v numeric(2))", "create table u (v timestamp)");
     assertFails(write("t", new Whole(40_000)), "overflow", "column v");
-    assertFails(write("u", new Wall(LocalDateTime.of(-9_000, 1, 1, 0, 0))), "out of range", "column v");
+    assertFails(
+        write("u", new Wall(LocalDateTime.of(-9_000, 1, 1, 0, 0))), "out of range", "column v");
   }
 
   @Test

@@ -183,7 +183,8 @@ class PostgresWriteTest extends PostgresJobs {
 
     failingOnce(run.parallelize(items, 3)).write(sink().upsert("id")).await();
 
-    assertThat(db.rows("table items order by id")).containsExactly("0|n0|old", "1|a|old", "2|b|new");
+    assertThat(db.rows("table items order by id"))
+        .containsExactly("0|n0|old", "1|a|old", "2|b|new");
     assertFails(
         run.parallelize(List.of(new Item(null, "")), 1).write(sink().upsert("id")),
         "column 'id'",
@@ -209,7 +210,8 @@ class PostgresWriteTest extends PostgresJobs {
     assertFails(items.write(sink().upsert("key")), "'key'");
     assertFails(items.write(Jdbc.sink(db.url(), "absent", Item.class)), "'absent'", "must exist");
     assertFails(items.write(Jdbc.sink(db.url(), "narrow", Item.class)), "no column 'name'");
-    assertFails(items.write(Jdbc.sink(db.url(), "computed", Item.class)), "\"name\" is a generated");
+    assertFails(
+        items.write(Jdbc.sink(db.url(), "computed", Item.class)), "\"name\" is a generated");
     assertThat(touched.value()).isZero();
     assertThatThrownBy(() -> sink().overwrite().upsert("id")).hasMessageContaining("not both");
   }

@@ -21,11 +21,14 @@ class ProcessesTest extends PostgresJobs {
   @Test
   void aTableLargerThanTheHeapIsCopiedWhileAnExecutorIsKilled() {
     db.execute(
-        "create view wide as select id, repeat('x', 100000) as name from generate_series(1, 2000) id",
+        "create view wide as select id, repeat('x', 100000) as name from generate_series(1, 2000)"
+            + " id",
         "create table items (id bigint, name text)");
     String mark = folder.resolve("killed").toString();
     var options =
-        new FilbertOptions().setMaster("local-cluster[2,1,128]").set("scheduler.resubmit-delay", "1ms");
+        new FilbertOptions()
+            .setMaster("local-cluster[2,1,128]")
+            .set("scheduler.resubmit-delay", "1ms");
     Filbert cluster = Filbert.start(options).await();
     try {
       cluster
@@ -34,7 +37,9 @@ class ProcessesTest extends PostgresJobs {
           .map(
               item -> {
                 if (item.id() == 100 && new File(mark).createNewFile()) {
-                  new ProcessBuilder("sh", "-c", "kill -9 " + ProcessHandle.current().pid()).start().waitFor();
+                  new ProcessBuilder("sh", "-c", "kill -9 " + ProcessHandle.current().pid())
+                      .start()
+                      .waitFor();
                 }
                 return new Item(item.id(), item.name().substring(99_000));
               })
@@ -44,10 +49,13 @@ class ProcessesTest extends PostgresJobs {
       cluster.close().await();
     }
     assertThat(Path.of(mark)).exists();
-    assertThat(db.rows("select count(*), count(distinct id) from items")).containsExactly("2000|2000");
+    assertThat(db.rows("select count(*), count(distinct id) from items"))
+        .containsExactly("2000|2000");
   }
 
-  /** The child has the driver only in its run's jar. It copies once, and hangs in a second write. */
+  /**
+   * The child has the driver only in its run's jar. It copies once, and hangs in a second write.
+   */
   @Test
   void aShippedDriverServesAndAKilledSubmittersTableIsSweptLater() throws Exception {
     createItems(3);

@@ -16,7 +16,8 @@ class TotalsTest {
     db.execute(
         "create table orders as select id, id % 2 as customer_id, id * 0.25 as amount,"
             + " date '2025-12-25' + id / 4 as day from generate_series(0, 7) id",
-        "create table totals (customer_id int, day date, amount numeric, unique (customer_id, day))",
+        "create table totals (customer_id int, day date, amount numeric, unique (customer_id,"
+            + " day))",
         "create table archive (customer_id int, amount numeric)");
     Filbert filbert = Filbert.start("local[2]").await();
     try {

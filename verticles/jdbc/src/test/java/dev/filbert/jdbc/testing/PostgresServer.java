@@ -36,8 +36,11 @@ public final class PostgresServer {
     }
     try (InputStream file = PostgresServer.class.getResourceAsStream("postgres.sh")) {
       String script = new String(file.readAllBytes(), UTF_8);
-      keeper = new ProcessBuilder("sh", "-c", script, "sh", "" + programs, "" + port, PASSWORD, "-c fsync=off")
-          .redirectErrorStream(true).start();
+      keeper =
+          new ProcessBuilder(
+                  "sh", "-c", script, "sh", "" + programs, "" + port, PASSWORD, "-c fsync=off")
+              .redirectErrorStream(true)
+              .start();
     }
     var output = keeper.inputReader(UTF_8);
     List<String> said = new ArrayList<>();

@@ -70,7 +70,8 @@ public final class JdbcBench implements Callable<Integer> {
       if (!"ready".equals(said)) {
         throw new IOException("PostgreSQL did not start: " + said);
       }
-      compare("jdbc:postgresql://127.0.0.1:" + port + "/postgres?user=filbert&password=" + password);
+      compare(
+          "jdbc:postgresql://127.0.0.1:" + port + "/postgres?user=filbert&password=" + password);
     } finally {
       server.getOutputStream().close();
       server.waitFor();
@@ -82,14 +83,20 @@ public final class JdbcBench implements Callable<Integer> {
     long digest;
     try (Connection db = DriverManager.getConnection(url);
         Statement sql = db.createStatement()) {
-      sql.execute("create table orders as " + Orders.SELECT + "from generate_series(0::bigint, " + (rows - 1) + ") id");
+      sql.execute(
+          "create table orders as "
+              + Orders.SELECT
+              + "from generate_series(0::bigint, "
+              + (rows - 1)
+              + ") id");
       sql.execute("alter table orders add primary key (id)");
       sql.execute("vacuum analyze orders");
       sql.execute("checkpoint");
       digest = JdbcContender.digest(sql, "orders");
     }
     List<Double> filbert = compete(Entrant.FILBERT, FilbertJdbc.class.getName(), url, digest);
-    List<Double> spark = compete(Entrant.SPARK_SQL, "dev.filbert.benchmarks.spark.SparkJdbc", url, digest);
+    List<Double> spark =
+        compete(Entrant.SPARK_SQL, "dev.filbert.benchmarks.spark.SparkJdbc", url, digest);
     System.out.printf("%n%,d rows, the median of %d%n%n", rows, repeats);
     System.out.println("| Task | Filbert | Spark | Spark / Filbert |\n|---|---|---|---|");
     for (int i = 0; i < tasks.size(); i++) {

@@ -7,7 +7,9 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Arrays;
 
-/** One engine's JVM. The arguments are its class, the URL, rows, their digest, repeats and tasks. */
+/**
+ * One engine's JVM. The arguments are its class, the URL, rows, their digest, repeats and tasks.
+ */
 public final class JdbcContender {
   static final String MARK = "seconds ";
 
@@ -30,7 +32,9 @@ public final class JdbcContender {
         for (int i = 0; i < seconds.length; i++) {
           long cpu = cpuMillis();
           seconds[i] = time(engine, sql, JdbcBench.Task.valueOf(task), rows, digest);
-          System.err.printf("%s %s %.2f s, own CPU %d ms%n", engine.getClass().getSimpleName(), task, seconds[i], cpuMillis() - cpu);
+          System.err.printf(
+              "%s %s %.2f s, own CPU %d ms%n",
+              engine.getClass().getSimpleName(), task, seconds[i], cpuMillis() - cpu);
         }
         Arrays.sort(seconds);
         System.out.println(MARK + seconds[seconds.length / 2]);
