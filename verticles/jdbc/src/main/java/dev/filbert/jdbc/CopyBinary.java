@@ -88,10 +88,10 @@ final class CopyBinary extends CopyStream {
           || date.equals(LocalDate.MAX)
           || date.equals(LocalDate.MIN);
     } else if (value instanceof OffsetDateTime time) {
-      return write(time.toEpochSecond(), time.getNano(), Values.isInfinite(time));
+      return write(time, Values.isInfinite(time));
     } else if (value instanceof LocalDateTime time) {
       boolean isInfinite = time.equals(LocalDateTime.MAX) || time.equals(LocalDateTime.MIN);
-      return write(time.toEpochSecond(ZoneOffset.UTC), time.getNano(), isInfinite);
+      return write(time.atOffset(ZoneOffset.UTC), isInfinite);
     } else if (value instanceof Float fraction) {
       out.putInt(4).putFloat(fraction);
     } else if (value instanceof Boolean truth) {
@@ -104,10 +104,10 @@ final class CopyBinary extends CopyStream {
     return true;
   }
 
-  private boolean write(long epochSecond, int nanos, boolean isInfinite) {
-    long second = epochSecond - EPOCH_DAY * 86_400;
+  private boolean write(OffsetDateTime time, boolean isInfinite) {
+    long second = time.toEpochSecond() - EPOCH_DAY * 86_400;
     long infinity = second > 0 ? Long.MAX_VALUE : Long.MIN_VALUE;
-    room(12).putInt(8).putLong(isInfinite ? infinity : second * 1_000_000 + nanos / 1000);
+    room(12).putInt(8).putLong(isInfinite ? infinity : second * 1_000_000 + time.getNano() / 1000);
     return isInfinite || Math.abs(second) < Long.MAX_VALUE / 1_000_000;
   }
 
