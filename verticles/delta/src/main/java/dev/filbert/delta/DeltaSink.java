@@ -1,20 +1,23 @@
 package dev.filbert.delta;
 
 import dev.filbert.Sink;
+import dev.filbert.WriteId;
 import dev.filbert.delta.table.Mode;
 import dev.filbert.delta.table.Table;
 import dev.filbert.delta.table.Write;
 import dev.filbert.formats.row.RowColumns;
+import dev.filbert.io.FileSystems;
 import dev.filbert.spi.TableSink;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One commit to a Delta table, which it creates if there is none. A sink is immutable: each option
  * gives a new one.
  */
-public final class DeltaSink<T> implements Sink<T>, TableSink {
+public final class DeltaSink<T> implements Sink.Resumable<T>, TableSink {
   private static final long serialVersionUID = 1;
 
   private final String path;
@@ -57,6 +60,22 @@ public final class DeltaSink<T> implements Sink<T>, TableSink {
 
   @Override
   public Output<T, ?> open(List<Path> inputs) throws IOException {
-    return Write.open(Table.at(path), mode, columns, inputs);
+    return open(inputs, null);
+  }
+
+  @Override
+  public Output<T, ?> open(List<Path> inputs, @Nullable WriteId id) throws IOException {
+    return Write.open(Table.at(path), mode, columns, inputs, id);
+  }
+
+  @Override
+  public String destination() {
+    return FileSystems.nameOf(path);
+  }
+
+  /** The log has no way to stop an earlier try, but only one of the two can commit. */
+  @Override
+  public boolean takeOver(WriteId id) throws IOException {
+    return Write.isIn(Table.at(path), id);
   }
 }

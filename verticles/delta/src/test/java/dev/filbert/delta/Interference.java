@@ -40,7 +40,7 @@ final class Interference implements InvocationHandler, Serializable {
         (FileSystem)
             Proxy.newProxyInstance(types[0].getClassLoader(), types, new Interference(step));
     var columns = RowColumns.of(Tables.Sale.class, true).partitionBy(List.of("day"));
-    opened = Write.open(new Table(system, table), mode, columns, List.of());
+    opened = Write.open(new Table(system, table), mode, columns, List.of(), null);
     return inputs -> opened;
   }
 

@@ -1,6 +1,7 @@
 package dev.filbert.io;
 
 import dev.filbert.Sink;
+import dev.filbert.WriteId;
 import dev.filbert.io.fs.Draft;
 import dev.filbert.io.fs.FileDraft;
 import dev.filbert.io.fs.FileSystem;
@@ -14,12 +15,13 @@ import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a folder with one file for each partition, or a single file, which appears whole or not at
  * all. Every executor must see its parent.
  */
-public final class FileSink<T> implements Sink<T> {
+public final class FileSink<T> implements Sink.Resumable<T> {
   private static final long serialVersionUID = 1;
 
   /** Writes one partition's file. It flushes what it has buffered, and may close the stream. */
@@ -121,7 +123,22 @@ public final class FileSink<T> implements Sink<T> {
   }
 
   @Override
+  public String destination() {
+    return FileSystems.nameOf(path);
+  }
+
+  @Override
+  public boolean takeOver(WriteId id) throws IOException {
+    return FileSystems.of(path).takeOver(path, id);
+  }
+
+  @Override
   public Output<T, ?> open(List<Path> inputs) throws IOException {
+    return open(inputs, null);
+  }
+
+  @Override
+  public Output<T, ?> open(List<Path> inputs, @Nullable WriteId id) throws IOException {
     FileSystem files = FileSystems.of(path);
     Optional<Compression> compression =
         text ? Compression.of(files.asPath(path).normalize()) : Optional.empty();
@@ -130,9 +147,15 @@ public final class FileSink<T> implements Sink<T> {
     SurveyOutput.Opened<T> opened;
     if (shape == Shape.SINGLE_FILE) {
       FileDraft draft = files.createFile(path, overwrite, inputs);
+      if (id != null) {
+        draft.sign(id);
+      }
       opened = known -> new SingleFileOutput<>(files, draft, ending, (Joinable<T>) known);
     } else {
       Draft draft = files.create(path, overwrite, inputs);
+      if (id != null) {
+        draft.sign(id);
+      }
       boolean partitioned = shape == Shape.PARTITIONED;
       // Without any record, a survey finds no columns to write.
       opened = known -> new FolderOutput<>(draft, ending, known, partitioned, !surveys);

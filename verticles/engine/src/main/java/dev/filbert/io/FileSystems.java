@@ -3,6 +3,8 @@ package dev.filbert.io;
 import dev.filbert.io.fs.FileSystem;
 import dev.filbert.io.fs.Scheme;
 import dev.filbert.io.local.LocalDisk;
+import java.io.File;
+import java.nio.file.Path;
 import java.util.ServiceLoader;
 
 /** The one place that knows which file systems there are. */
@@ -31,5 +33,12 @@ public final class FileSystems {
             : ("Cannot use a path that starts with %s://. Give one on a mounted file system or"
                     + " one that starts with s3://, not a URL.")
                 .formatted(name));
+  }
+
+  /** One spelling of a path, as the locations of the files below it start. It does no I/O. */
+  public static String nameOf(String path) {
+    return path.contains("://")
+        ? path.replaceFirst("/+\\z", "")
+        : Path.of(path).toAbsolutePath().normalize().toString().replace(File.separatorChar, '/');
   }
 }

@@ -102,9 +102,7 @@ final class ResumedWrite {
       WriteNote found = earlier;
       if (committed && found != null) {
         destination.takenAsChanged.set(number, !found.hash().equals(hash));
-        // Whatever the run writes there next may erase the sink's own proof.
-        found.store(memory, id.name(), State.COMMITTED);
-        requireSameInputs(found);
+        accept(found);
       }
       return committed;
     }
@@ -138,7 +136,12 @@ final class ResumedWrite {
     return false;
   }
 
-  private void requireSameInputs(WriteNote committed) {
+  /** Takes a commit for this write's, unless its input was another. */
+  private void accept(WriteNote committed) {
+    if (committed.state() != State.COMMITTED) {
+      // Whatever the run writes there next may erase the sink's own proof.
+      committed.store(memory, id.name(), State.COMMITTED);
+    }
     boolean same = committed.hash().equals(hash);
     // An input also reaches a write through the result of an earlier action.
     for (InputVersion input : same ? List.<InputVersion>of() : allInputs()) {
@@ -180,18 +183,22 @@ final class ResumedWrite {
     return resumption
         .actions
         .write(call, watch.dataset, this::open, this::beforeCommit, toFiles)
-        .recover(
-            failure ->
-                run.offLoop(this::hasLandedAnyway)
-                    .transform(
-                        landed ->
-                            landed.succeeded() && landed.result()
-                                ? run.chore(call, this::requireNoOtherInputsWon)
-                                : Future.failedFuture(failure)))
         .compose(
             committed ->
                 run.chore(
-                    call, () -> requireNonNull(own).store(memory, id.name(), State.COMMITTED)));
+                    call, () -> requireNonNull(own).store(memory, id.name(), State.COMMITTED)),
+            failure ->
+                run.offLoop(this::hasLandedAnyway)
+                    .otherwise(false)
+                    .compose(landed -> landed ? adoptLanded() : Future.failedFuture(failure)));
+  }
+
+  private Future<Void> adoptLanded() {
+    // Whose commit it was is not known, so an earlier try's must be as good as this one's.
+    return resumption
+        .run
+        .chore(call, () -> accept(requireNonNull(earlier != null ? earlier : own)))
+        .compose(accepted -> own == null ? restore() : Future.succeededFuture());
   }
 
   private Sink.Output<Object, ?> open(List<Path> files) throws Exception {
@@ -217,21 +224,13 @@ final class ResumedWrite {
     WriteNote note = own;
     if (sink instanceof Sink.Resumable<?> resumable) {
       if (resumable.takeOver(id)) {
-        // If this try never came to its commit, the next one finds the other's.
-        return note != null;
+        return true;
       }
     } else if (note != null) {
       note.store(memory, id.name(), State.NOT_COMMITTED);
     }
     resumption.inputs.unpin(id.name());
     return false;
-  }
-
-  private void requireNoOtherInputsWon() {
-    if (earlier != null) {
-      earlier.store(memory, id.name(), State.COMMITTED);
-      requireSameInputs(earlier);
-    }
   }
 
   private String key() {

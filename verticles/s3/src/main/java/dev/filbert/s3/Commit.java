@@ -3,6 +3,7 @@ package dev.filbert.s3;
 import dev.filbert.io.fs.Draft;
 import dev.filbert.io.fs.Entry;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -44,8 +45,8 @@ final class Commit {
         .anyMatch(it -> !it.contains("/" + S3Draft.STAGING + "/"));
   }
 
-  /** Publishes staged objects at new addresses. */
-  void run(Map<Address, Entry> files, long copyBytes) throws IOException {
+  /** Publishes staged objects at new addresses, with this text in the sign of success. */
+  void run(Map<Address, Entry> files, long copyBytes, String write) throws IOException {
     takeMarker();
     if (!marker.overwrites() && !repairs && holdsData(target)) {
       throw Draft.alreadyExists(target);
@@ -68,7 +69,7 @@ final class Commit {
     if (repairs) {
       Multipart.abortBelow(target, upload -> true);
     }
-    end(true);
+    end(write);
   }
 
   private void takeMarker() throws IOException {
@@ -94,9 +95,9 @@ final class Commit {
     }
   }
 
-  private void end(boolean succeeded) throws IOException {
-    if (succeeded) {
-      Store.put(Address.of(success), new byte[0]);
+  private void end(@Nullable String sign) throws IOException {
+    if (sign != null) {
+      Store.put(Address.of(success), sign.getBytes(StandardCharsets.UTF_8));
     }
     if (!marker.equals(Marker.in(target))) {
       throw new IOException("Cannot commit " + target + ": another writer has taken over");
@@ -121,7 +122,7 @@ final class Commit {
       now.put(success, "");
       Store.delete(now.keySet().stream().filter(it -> !before.containsKey(it)).toList());
     }
-    end(before != null && before.containsKey(success));
+    end(before != null && before.containsKey(success) ? "" : null);
     return true;
   }
 

@@ -5,6 +5,7 @@ import static dev.filbert.s3.Client.call;
 import dev.filbert.io.fs.Entry;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -34,9 +35,15 @@ final class Multipart {
   private final List<CompletedPart> parts = new ArrayList<>();
 
   Multipart(Address at) throws IOException {
+    this(at, Map.of());
+  }
+
+  Multipart(Address at, Map<String, String> metadata) throws IOException {
     this.at = at;
     var request = CreateMultipartUploadRequest.builder().bucket(at.bucket()).key(at.key());
-    request.metadata(Map.of(WRITER, writer));
+    Map<String, String> all = new HashMap<>(metadata);
+    all.put(WRITER, writer);
+    request.metadata(all);
     id = call("write", at, s3 -> s3.createMultipartUpload(request.build())).uploadId();
   }
 

@@ -1,11 +1,15 @@
 package dev.filbert.s3;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.filbert.WriteId;
 import dev.filbert.io.fs.Draft;
 import dev.filbert.io.fs.Entry;
 import dev.filbert.io.fs.FileDraft;
 import dev.filbert.io.fs.NewFile;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +28,7 @@ final class S3Draft implements Draft, FileDraft {
   private final LeasedFolder folder;
   private final Limits limits;
   private transient @Nullable Commit commit;
+  private transient @Nullable String write;
 
   S3Draft(Address target, boolean isFile, boolean overwrite, List<Path> inputs, Limits limits)
       throws IOException {
@@ -42,9 +47,32 @@ final class S3Draft implements Draft, FileDraft {
     this.target = target;
     this.overwrite = overwrite;
     requireRoom(isFile);
-    Address drafts = target.parent().child(STAGING).child(target.name());
-    folder = LeasedFolder.in(drafts, limits.patience(), limits.partBytes());
+    folder = LeasedFolder.in(draftsOf(target), limits.patience(), limits.partBytes());
     this.limits = limits;
+  }
+
+  private static Address draftsOf(Address target) {
+    return target.parent().child(STAGING).child(target.name());
+  }
+
+  /** A commit that still has its marker is repeated, since readers take it for half done. */
+  static boolean takeOver(Address target, WriteId id) throws IOException {
+    for (Entry file : Store.below(draftsOf(target))) {
+      if (Draft.isOfLowerTry(file.name(), id)) {
+        LeasedFolder.remove(Address.of(file.location).parent());
+      }
+    }
+    if (Store.head(target) != null) {
+      return id.name().equals(Upload.writeOf(target));
+    }
+    return Marker.in(target) == null
+        && Arrays.equals(Store.get(target.child(SUCCESS)), id.name().getBytes(UTF_8));
+  }
+
+  @Override
+  public void sign(WriteId id) throws IOException {
+    Store.put(folder.address.child(Draft.badgeOf(id)), new byte[0]);
+    write = id.name();
   }
 
   private void requireRoom(boolean isFile) throws IOException {
@@ -85,10 +113,11 @@ final class S3Draft implements Draft, FileDraft {
   /** One object appears in one step, so it needs no marker. */
   @Override
   public NewFile result() throws IOException {
-    return new Upload(target, limits.partBytes()) {
+    return new Upload(target, limits.partBytes(), write) {
       @Override
       public void commit() throws IOException {
         requireRoom(true);
+        folder.requireLease();
         super.commit();
         tidy();
       }
@@ -99,7 +128,7 @@ final class S3Draft implements Draft, FileDraft {
   public void publish(Map<String, String> winners) throws IOException {
     Map<Address, Entry> files = stagedFor(winners);
     commit = new Commit(target, folder, overwrite);
-    commit.run(files, limits.copyBytes());
+    commit.run(files, limits.copyBytes(), write == null ? "" : write);
     tidy();
   }
 

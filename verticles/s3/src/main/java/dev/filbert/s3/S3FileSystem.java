@@ -1,5 +1,6 @@
 package dev.filbert.s3;
 
+import dev.filbert.WriteId;
 import dev.filbert.io.fs.Draft;
 import dev.filbert.io.fs.Entry;
 import dev.filbert.io.fs.FileDraft;
@@ -156,6 +157,11 @@ record S3FileSystem(Limits limits) implements FileSystem {
   @Override
   public Draft create(String path, boolean overwrite, List<Path> inputs) throws IOException {
     return new S3Draft(Address.of(locate(path)), false, overwrite, inputs, limits);
+  }
+
+  @Override
+  public boolean takeOver(String path, WriteId id) throws IOException {
+    return S3Draft.takeOver(Address.of(locate(path)), id);
   }
 
   @Override

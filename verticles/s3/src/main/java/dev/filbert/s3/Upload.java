@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.filbert.io.fs.NewFile;
 import java.io.IOException;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,11 @@ import software.amazon.awssdk.services.s3.model.PutObjectRequest;
  * some stores demand. An object of one part takes one request.
  */
 class Upload extends NewFile {
+  /** The metadata that names the resumable write whose output an object is. */
+  private static final String WRITE = "filbert-write";
+
   private final Address at;
+  private final Map<String, String> metadata;
   private final int partBytes;
   private Part filling = new Part();
   private Future<?> sending = CompletableFuture.completedFuture(null);
@@ -24,8 +29,19 @@ class Upload extends NewFile {
   private boolean writable = true;
 
   Upload(Address at, int partBytes) throws IOException {
+    this(at, partBytes, null);
+  }
+
+  Upload(Address at, int partBytes, @Nullable String write) throws IOException {
     this.at = at;
     this.partBytes = partBytes;
+    metadata = write == null ? Map.of() : Map.of(WRITE, write);
+  }
+
+  static @Nullable String writeOf(Address at) throws IOException {
+    return Client.call("read", at, s3 -> s3.headObject(it -> it.bucket(at.bucket()).key(at.key())))
+        .metadata()
+        .get(WRITE);
   }
 
   @Override
@@ -46,7 +62,7 @@ class Upload extends NewFile {
     Transfers.await(sending);
     if (multipart == null) {
       // An interrupt must not lose the id of an upload that has begun.
-      Transfers.despiteInterrupt(at, it -> multipart = new Multipart(it));
+      Transfers.despiteInterrupt(at, it -> multipart = new Multipart(it, metadata));
     }
     Multipart upload = requireNonNull(multipart);
     Part full = filling;
@@ -65,7 +81,7 @@ class Upload extends NewFile {
   public void commit() throws IOException {
     begin();
     if (multipart == null) {
-      Store.put(at, PutObjectRequest.builder(), filling.body());
+      Store.put(at, PutObjectRequest.builder().metadata(metadata), filling.body());
     } else {
       Transfers.await(sending);
       multipart.add(filling.body());

@@ -1,5 +1,6 @@
 package dev.filbert.delta.table;
 
+import dev.filbert.WriteId;
 import dev.filbert.delta.kernel.KernelEngine;
 import dev.filbert.delta.table.Claim.Outcome;
 import io.delta.kernel.Operation;
@@ -11,6 +12,7 @@ import io.delta.kernel.expressions.Column;
 import io.delta.kernel.hook.PostCommitHook.PostCommitHookType;
 import io.delta.kernel.internal.TableConfig;
 import io.delta.kernel.internal.actions.AddFile;
+import io.delta.kernel.internal.actions.SetTransaction;
 import io.delta.kernel.internal.actions.SingleAction;
 import io.delta.kernel.internal.data.GenericRow;
 import io.delta.kernel.internal.fs.Path;
@@ -42,12 +44,24 @@ final class Commit {
   private final Plan plan;
   private final Table table;
   private final Claim claim;
+  private final @Nullable WriteId id;
   private boolean isCheckpointDue;
 
-  Commit(Plan plan) {
+  Commit(Plan plan, @Nullable WriteId id) {
     this.plan = plan;
+    this.id = id;
     table = plan.table();
     claim = new Claim(table);
+  }
+
+  static boolean isIn(@Nullable Version version, WriteId id) {
+    return version != null
+        && version.snapshot.getLatestTransactionVersion(version.engine, appIdOf(id)).isPresent();
+  }
+
+  /** Each write is an application of its own, since a run's writes may commit in any order. */
+  private static String appIdOf(WriteId id) {
+    return "filbert-" + id.name();
   }
 
   /**
@@ -84,6 +98,9 @@ final class Commit {
   private boolean tryOnce(List<Write.Added> files, long started) throws IOException {
     claim.outcome = Outcome.NOT_TRIED;
     Version latest = table.find(null, claim);
+    if (id != null && isIn(latest, id)) {
+      throw table.refusal("write to", "another try of the run has committed this write");
+    }
     plan.requireHolds(latest);
     try {
       List<Row> actions = latest == null ? new ArrayList<>() : removals(latest, files);
@@ -92,6 +109,11 @@ final class Commit {
         return true;
       } else if (System.currentTimeMillis() - started > Vacuum.LONGEST_WRITE.toMillis()) {
         throw table.refusal("write to", "the job ran so long that a vacuum may take its files");
+      }
+      if (id != null) {
+        Optional<Long> now = Optional.of(System.currentTimeMillis());
+        var signature = new SetTransaction(appIdOf(id), (long) id.tryNumber(), now);
+        actions.add(SingleAction.createTxnSingleAction(signature.toRow()));
       }
       KernelEngine engine = latest == null ? new KernelEngine(table.system()) : latest.engine;
       Transaction transaction =

@@ -2,6 +2,7 @@ package dev.filbert.delta.table;
 
 import dev.filbert.Sink;
 import dev.filbert.TaskContext;
+import dev.filbert.WriteId;
 import dev.filbert.formats.parquet.TableWriter;
 import dev.filbert.formats.row.RowColumns;
 import dev.filbert.io.fs.Entry;
@@ -37,6 +38,7 @@ public final class Write<T> implements Sink.Output<T, Write.Receipt> {
   public record Receipt(List<Added> files, boolean wasRetry) {}
 
   private final Plan plan;
+  private final @Nullable WriteId id;
   private final long started = System.currentTimeMillis();
 
   /** Starts with the time, so that reading in the order of paths gives older rows first. */
@@ -45,12 +47,17 @@ public final class Write<T> implements Sink.Output<T, Write.Receipt> {
 
   private boolean mayBeCommitted;
 
-  private Write(Plan plan) {
+  private Write(Plan plan, @Nullable WriteId id) {
     this.plan = plan;
+    this.id = id;
+  }
+
+  public static boolean isIn(Table table, WriteId id) throws IOException {
+    return Commit.isIn(table.find(null), id);
   }
 
   /** Refuses now all that can be known to stop the commit. */
-  public static <T> Write<T> open(Table table, Mode mode, RowColumns columns, List<Path> inputs)
+  public static <T> Write<T> open(Table table, Mode mode, RowColumns columns, List<Path> inputs, @Nullable WriteId id)
       throws IOException {
     Plan plan = Plan.of(table, mode, columns, inputs);
     if (plan.tableId() == null) {
@@ -61,8 +68,8 @@ public final class Write<T> implements Sink.Output<T, Write.Receipt> {
         }
       }
     }
-    new Commit(plan).rehearse();
-    return new Write<>(plan);
+    new Commit(plan, id).rehearse();
+    return new Write<>(plan, id);
   }
 
   @Override
@@ -121,7 +128,7 @@ public final class Write<T> implements Sink.Output<T, Write.Receipt> {
       }
       files.addAll(receipt.files);
     }
-    var commit = new Commit(plan);
+    var commit = new Commit(plan, id);
     try {
       commit.land(files, started);
     } finally {

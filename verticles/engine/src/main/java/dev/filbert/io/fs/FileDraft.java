@@ -1,5 +1,6 @@
 package dev.filbert.io.fs;
 
+import dev.filbert.WriteId;
 import java.io.IOException;
 import java.io.Serializable;
 
@@ -9,6 +10,9 @@ import java.io.Serializable;
 public interface FileDraft extends Serializable {
   /** Begins a piece, which is never published. */
   NewFile newFile(String name) throws IOException;
+
+  /** As {@link Draft#sign}. */
+  void sign(WriteId id) throws IOException;
 
   /** Where the file system finds a piece that has been committed. */
   String locationOf(String name);

@@ -1,5 +1,6 @@
 package dev.filbert.io.fs;
 
+import dev.filbert.WriteId;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -73,6 +74,9 @@ public interface FileSystem extends Catalog, Serializable {
    * @param inputs what the job reads, and so must not overwrite
    */
   Draft create(String path, boolean overwrite, List<Path> inputs) throws IOException;
+
+  /** Removes lower tries' drafts of a write, and then tells whether its output is at the path. */
+  boolean takeOver(String path, WriteId id) throws IOException;
 
   /** Like {@link #create}, where the path is to be one file. */
   FileDraft createFile(String path, boolean overwrite, List<Path> inputs) throws IOException;

@@ -1,5 +1,6 @@
 package dev.filbert.io.local;
 
+import dev.filbert.WriteId;
 import dev.filbert.io.fs.BulkStream;
 import dev.filbert.io.fs.Draft;
 import dev.filbert.io.fs.Entry;
@@ -208,6 +209,11 @@ public final class LocalDisk implements FileSystem {
     for (String location : locations) {
       Files.deleteIfExists(pathOf(location));
     }
+  }
+
+  @Override
+  public boolean takeOver(String path, WriteId id) throws IOException {
+    return Signatures.takeOver(Path.of(path).toAbsolutePath(), id);
   }
 
   @Override

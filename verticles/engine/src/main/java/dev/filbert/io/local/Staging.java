@@ -3,6 +3,7 @@ package dev.filbert.io.local;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
+import dev.filbert.WriteId;
 import dev.filbert.io.fs.Draft;
 import dev.filbert.io.fs.FileDraft;
 import dev.filbert.io.fs.NewFile;
@@ -32,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Staging implements Draft, FileDraft {
   private static final long serialVersionUID = 1;
+  static final String ATTEMPTS = "attempts";
   static final String RESULT = "result";
   static final String REPLACED = "replaced";
 
@@ -45,7 +47,7 @@ final class Staging implements Draft, FileDraft {
           }
           // After these renames, a running attempt can create no file, and no reader can publish
           // a result that is half deleted.
-          for (String name : List.of("attempts", RESULT)) {
+          for (String name : List.of(ATTEMPTS, RESULT)) {
             if (Files.exists(folder.resolve(name))) {
               Files.move(folder.resolve(name), folder.resolve("dropped-" + name), ATOMIC_MOVE);
             }
@@ -58,6 +60,7 @@ final class Staging implements Draft, FileDraft {
   private final boolean overwrite;
 
   private final boolean syncs;
+  private transient @Nullable WriteId id;
 
   private Staging(Path folder, Path target, boolean overwrite) {
     this.overwrite = overwrite;
@@ -95,7 +98,7 @@ final class Staging implements Draft, FileDraft {
           "Cannot write to " + target + ", since no folder can be made in " + parent + ": " + e, e);
     }
     try {
-      Files.createDirectory(folder.resolve("attempts"));
+      Files.createDirectory(folder.resolve(ATTEMPTS));
       CommitCheck.run(target, folder);
       return new Staging(folder, target, overwrite);
     } catch (IOException e) {
@@ -110,13 +113,19 @@ final class Staging implements Draft, FileDraft {
   }
 
   @Override
+  public void sign(WriteId write) throws IOException {
+    Files.createFile(Path.of(locationOf(Draft.badgeOf(write))));
+    id = write;
+  }
+
+  @Override
   public void deleteFile(String name) throws IOException {
     Files.deleteIfExists(Path.of(locationOf(name)));
   }
 
   @Override
   public String locationOf(String name) {
-    return Path.of(folder, "attempts", name).toString();
+    return Path.of(folder, ATTEMPTS, name).toString();
   }
 
   @Override
@@ -165,6 +174,9 @@ final class Staging implements Draft, FileDraft {
   }
 
   private void publish(Path result) throws IOException {
+    if (id != null) {
+      Signatures.sign(result, id);
+    }
     Object identity = Folders.identityOf(result);
     Path destination = Path.of(target);
     Files.createDirectories(destination.getParent());
