@@ -400,6 +400,7 @@
         <module>verticles/benchmarks</module>
         <module>verticles/benchmarks/tables</module>
         <module>verticles/benchmarks/spark</module>
+        <module>verticles/benchmarks/delta</module>
       </modules>
     </profile>
   </profiles>

@@ -49,6 +49,20 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>dev.filbert</groupId>
+      <artifactId>filbert-s3</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.filbert</groupId>
+      <artifactId>filbert-s3</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
+      <groupId>org.gaul</groupId>
+      <artifactId>s3proxy</artifactId>
+    </dependency>
     <!-- An independent reader and writer of Parquet. -->
     <dependency>
       <groupId>org.duckdb</groupId>

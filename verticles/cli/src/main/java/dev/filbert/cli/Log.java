@@ -96,7 +96,8 @@ public final class Log implements SLF4JServiceProvider {
 
     @Override
     public boolean isWarnEnabled() {
-      return !silent;
+      // Delta Kernel warns of every table that is too young for a checkpoint.
+      return !silent && (verbose || !name.startsWith("io.delta."));
     }
 
     @Override

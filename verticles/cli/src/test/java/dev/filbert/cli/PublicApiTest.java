@@ -31,7 +31,7 @@ class PublicApiTest {
 
   private static final Pattern PUBLIC =
       Pattern.compile(
-          "dev\\.filbert\\.((function|formats|io|jdbc|web)\\.)?[A-Z].*"
+          "dev\\.filbert\\.((delta|function|formats|io|jdbc|web)\\.)?[A-Z].*"
               + "|dev\\.filbert\\.(master\\.MasterPlugin.*|\\w+\\.(Scheduler|Executor|ResultGetter)Verticle)");
 
   @Test

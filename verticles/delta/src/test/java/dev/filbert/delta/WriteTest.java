@@ -142,11 +142,10 @@ class WriteTest extends Tables {
 
   @Test
   void aFailedJobLeavesNoFile() throws Exception {
-    Dataset<Sale> failing =
-        run.parallelize(sales(0, 40, 1, 2), 4)
-            .map(it -> new Sale(it.id() / (39 - it.id()), it.day(), "a"));
+    var rows = List.of(new Sale(1, 1, "a"), new Sale(2, 2, "half of \uD83D"));
 
-    assertThatThrownBy(() -> failing.write(byDay()).await()).hasMessageContaining("by zero");
+    assertThatThrownBy(() -> run.parallelize(rows, 1).write(byDay()).await())
+        .hasMessageContaining("surrogate");
     assertThat(dataFiles()).isEmpty();
     write(sales(0, 2, 1), byDay());
   }

@@ -1,0 +1,5 @@
+/** The snippets of the page on Delta Lake. */
+@NullMarked
+package dev.filbert.examples.tables;
+
+import org.jspecify.annotations.NullMarked;
