@@ -114,7 +114,7 @@ public final class Write<T> implements Sink.Output<T, Write.Receipt> {
   }
 
   @Override
-  public void commit(List<Receipt> receipts) throws IOException {
+  public synchronized void commit(List<Receipt> receipts) throws IOException {
     Table table = plan.table();
     List<Added> files = new ArrayList<>();
     for (Receipt receipt : receipts) {
@@ -146,8 +146,9 @@ public final class Write<T> implements Sink.Output<T, Write.Receipt> {
     }
   }
 
+  /** Waits for a commit that is under way, whose files it must not take. */
   @Override
-  public void abort() throws IOException {
+  public synchronized void abort() throws IOException {
     if (!mayBeCommitted) {
       deleteAllBut(List.of());
     }
