@@ -77,9 +77,10 @@ public final class UserFrames {
 
   /** Whether one of Filbert's file formats worded this, so that its class would add nothing. */
   public static boolean isAboutFile(Throwable thrown) {
-    if (thrown instanceof UncheckedIOException wrapper
-        && Objects.equals(wrapper.getMessage(), wrapper.getCause().getMessage())
-        && isAboutFile(wrapper.getCause())) {
+    if (thrown instanceof UncheckedIOException
+        && thrown.getCause() instanceof IOException cause
+        && Objects.equals(thrown.getMessage(), cause.getMessage())
+        && isAboutFile(cause)) {
       return true;
     }
     StackTraceElement[] frames = thrown.getStackTrace();
