@@ -98,11 +98,11 @@ final class Fit {
           || exact.signum() == 0
           || exact.stripTrailingZeros().scale() <= digits;
     } else if (converted instanceof Number near) {
-      return given instanceof BigDecimal || given instanceof BigInteger
+      return (given instanceof BigDecimal || given instanceof BigInteger)
           ? new BigDecimal(near.toString()).compareTo(new BigDecimal(given.toString())) == 0
           : !target.isTypeless() || !Double.isNaN(near.doubleValue());
     } else if (converted instanceof Duration span) {
-      return !column.elementType().equals("interval") || keepsNanos(span.getNano());
+      return !column.elementType().equals("interval") || keepsNanos(span.toNanosPart());
     } else if (converted instanceof Temporal time && time.isSupported(ChronoField.NANO_OF_SECOND)) {
       return keepsNanos(time.get(ChronoField.NANO_OF_SECOND))
           || time.equals(LocalDateTime.MAX)
