@@ -17,6 +17,7 @@ import dev.filbert.formats.JsonLines;
 import dev.filbert.formats.Parquet;
 import dev.filbert.io.TextFiles;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
@@ -32,6 +33,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Sources and sinks in real jobs, whose tasks may fail and be retried. */
 class FilesInJobsTest {
+  record Order(long id, BigDecimal amount) {}
+
   private static Filbert filbert;
   @TempDir Path folder;
   private Run run;

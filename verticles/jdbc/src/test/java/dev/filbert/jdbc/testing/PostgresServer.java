@@ -44,10 +44,11 @@ public final class PostgresServer {
     }
     var output = keeper.inputReader(UTF_8);
     List<String> said = new ArrayList<>();
-    for (String line; !"ready".equals(line = output.readLine()); said.add(line)) {
+    for (String line = output.readLine(); !"ready".equals(line); line = output.readLine()) {
       if (line == null) {
         throw new IOException("PostgreSQL did not start:\n" + String.join("\n", said));
       }
+      said.add(line);
     }
   }
 
