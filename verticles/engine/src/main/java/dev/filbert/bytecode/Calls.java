@@ -11,6 +11,7 @@ import dev.filbert.TaskContext;
 import dev.filbert.bytecode.Thing.Made;
 import dev.filbert.column.Composed;
 import dev.filbert.column.Part;
+import dev.filbert.spi.Vouched;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -57,6 +58,9 @@ final class Calls {
     Things result;
     if (OF_THE_TASK.contains(call.owner())) {
       result = unknown(spot, call.toString(), arguments);
+    } else if (Vouched.class.isAssignableFrom(call.owner())) {
+      arguments.forEach(argument -> found.whole(spot, argument, "passes %s to " + call));
+      result = Things.other(call.type().returnType());
     } else if (call.isDispatched()) {
       found.touch(arguments.get(0));
       result = arguments.get(0).flatMap(receiver -> dispatch(spot, call, receiver, arguments));

@@ -151,7 +151,10 @@ final class LoopCode implements Opcodes {
     if (opens(Composed.InTurn.class)) {
       return map(map(element));
     } else if (opens(Composed.Forked.class)) {
-      return new Both(map(element), map(element));
+      // Built once: a wide record for each function would use up what the JIT inlines.
+      push(element);
+      Local shared = result();
+      return new Both(map(shared), map(shared));
     }
     call(Mapper.class, "apply", element);
     return result();

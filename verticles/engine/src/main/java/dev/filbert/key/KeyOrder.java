@@ -1,6 +1,7 @@
 package dev.filbert.key;
 
 import dev.filbert.serial.Shape;
+import dev.filbert.spi.Vouched;
 import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.List;
@@ -9,7 +10,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The natural order of keys: null first, then as {@code compareTo} says. */
-public final class KeyOrder {
+public final class KeyOrder implements Vouched {
   private KeyOrder() {}
 
   /**

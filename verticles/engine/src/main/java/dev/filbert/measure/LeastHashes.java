@@ -1,6 +1,7 @@
 package dev.filbert.measure;
 
 import dev.filbert.key.Keys;
+import dev.filbert.spi.Vouched;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -8,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Estimates a number of different values from the k least of their hashes: the more there are, the
  * closer those lie to 0. It is exact below k, and does not depend on the order of the values.
  */
-final class LeastHashes {
+final class LeastHashes implements Vouched {
   private final int limit;
 
   /** The least hashes, followed by later ones that may be among them. */

@@ -19,6 +19,17 @@ import org.jspecify.annotations.Nullable;
 public final class Measures {
   private Measures() {}
 
+  /** Not a {@code Long}, whose cache of small values keeps the JIT from doing without the box. */
+  private record Count(long count) {
+    static Count of(@Nullable Object value) {
+      return new Count(value == null ? 0 : 1);
+    }
+
+    Count plus(Count other) {
+      return new Count(count + other.count);
+    }
+  }
+
   /** A sum in 128 bits, so that only the total can overflow, however the terms were grouped. */
   private record Wide(long high, long low) {
     static Wide of(@Nullable Number value) {
@@ -113,8 +124,14 @@ public final class Measures {
     var value = (Mapper<Object, Object>) formula.function();
     List<Double> parameters = formula.parameters();
     return switch (formula.kind()) {
-      case COUNT -> counting(new InTurn(value, it -> it == null ? 0L : 1L), List.of());
-      case DISTINCT_COUNT -> counting(element -> 0L, List.of(new Measure.Distinct(value, 1L)));
+      case COUNT -> of(value, Count::of, Count.of(null), Count::plus, Count::count);
+      case DISTINCT_COUNT ->
+          new Measure(
+              element -> 0L,
+              (a, b) -> (Long) a + (Long) b,
+              0L,
+              List.of(count -> count),
+              List.of(new Measure.Distinct(value, 1L)));
       case SUM_LONG -> of(value, Wide::of, Wide.of(null), Wide::plus, Wide::exact);
       case SUM_DOUBLE -> of(value, Measures::orZero, 0.0, Double::sum, sum -> sum);
       case SUM_DECIMAL ->
@@ -169,10 +186,6 @@ public final class Measures {
       Combiner<Object, Object, Object> merge,
       Mapper<Object, Object> result) {
     return new Measure(value, merge, null, List.of(result), List.of());
-  }
-
-  private static Measure counting(Mapper<Object, Object> start, List<Measure.Distinct> distinct) {
-    return new Measure(start, (a, b) -> (Long) a + (Long) b, 0L, List.of(count -> count), distinct);
   }
 
   private static Measure extremeBy(Mapper<Object, Object> key, boolean greatest) {

@@ -2,11 +2,12 @@ package dev.filbert.measure;
 
 import dev.filbert.Pair;
 import dev.filbert.key.KeyOrder;
+import dev.filbert.spi.Vouched;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The elements with the greatest keys so far. Of equal keys, the earlier leads. */
-final class Podium {
+final class Podium implements Vouched {
   private final int limit;
   private final List<Pair<?, ?>> entries = new ArrayList<>(2);
 

@@ -1,6 +1,7 @@
 package dev.filbert.measure;
 
 import dev.filbert.key.Keys;
+import dev.filbert.spi.Vouched;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * level is sorted, and every other number moves up. Which half does is a hash of the level, and not
  * chance, so the same merges give the same answer.
  */
-final class Quantiles {
+final class Quantiles implements Vouched {
   private static final int LEVEL_SIZE = 1024;
 
   private record Weighted(double number, long weight) {}

@@ -2,6 +2,7 @@ package dev.filbert.formats;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.filbert.Aggregates;
 import dev.filbert.Dataset;
 import dev.filbert.Filbert;
 import dev.filbert.FilbertOptions;
@@ -105,6 +106,36 @@ class OptimizerTest {
     List<T> all = dataset.collect().await();
     assertThat(new HashSet<>(all)).hasSize(all.size());
     return new HashSet<>(all);
+  }
+
+  @Test
+  void measuresAndSortedGroupsReadOnlyWhatTheirFunctionsUse() {
+    var measures =
+        Aggregates.all(
+            (a, b, c, d, e, f, g, h) -> List.of(a, b, c, d, e, f, g, h),
+            Aggregates.count(),
+            Aggregates.sumLong(Sale::id),
+            Aggregates.mean(Sale::id),
+            Aggregates.max(Sale::id),
+            Aggregates.stats(Sale::shop),
+            Aggregates.approxQuantiles(Sale::id, 0.5),
+            Aggregates.approxDistinctCount(Sale::id),
+            Aggregates.<Sale>distinctCount(sale -> sale.id() / 1000));
+    List<Function<Run, Dataset<?>>> programs =
+        List.of(
+            run -> sales(run).keyBy(Sale::shop).aggregateByKey(measures),
+            run ->
+                sales(run)
+                    .keyBy(Sale::shop)
+                    .groupByKeySorted(sale -> -sale.id())
+                    .mapValues(all -> all.iterator().next().shop()));
+
+    for (var program : programs) {
+      rowsOf(program).hasSize(500);
+      assertThat(program.apply(ENGINES.get(0).newRun("test")).explain().await())
+          .contains("reads 2 of 4 columns [id, shop]")
+          .doesNotContain("not fully understood");
+    }
   }
 
   @Test
