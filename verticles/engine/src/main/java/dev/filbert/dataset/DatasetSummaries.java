@@ -23,7 +23,7 @@ import java.util.function.Function;
 
 /** The actions that tell what a dataset is like: measures, histograms, samples and first rows. */
 abstract class DatasetSummaries<T> extends DatasetActions<T> {
-  private static final int MAX_BUCKETS = 1_000_000;
+  private static final int MAX_BUCKETS = 100_000;
 
   DatasetSummaries(OpenRun run, Lineage lineage) {
     super(run, lineage);

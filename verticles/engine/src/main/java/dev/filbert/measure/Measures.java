@@ -89,7 +89,7 @@ public final class Measures {
     }
 
     Moments plus(Moments other) {
-      double share = other.count / Math.max(1.0, count + other.count);
+      double share = (double) other.count / Math.max(1, count + other.count);
       double gap = other.mean - mean;
       return new Moments(
           count + other.count,

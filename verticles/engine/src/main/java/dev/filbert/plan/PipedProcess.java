@@ -186,7 +186,7 @@ public final class PipedProcess extends InputStream {
     try (OutputStream out = process.getOutputStream()) {
       for (ByteBuffer chunk = input.take(); chunk.hasRemaining(); chunk = input.take()) {
         progress.release();
-        out.write(chunk.array(), 0, chunk.limit());
+        out.write(chunk.array(), chunk.arrayOffset(), chunk.limit());
         out.flush();
       }
     } catch (IOException stoppedReading) {
