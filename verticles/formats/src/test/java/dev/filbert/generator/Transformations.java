@@ -13,7 +13,6 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Spliterators;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -222,7 +221,7 @@ final class Transformations {
   }
 
   private static void sampleByKey(Scope s, Dialect d) {
-    Map<Object, Double> fractions = new IdentityHashMap<>();
+    var fractions = new IdentityHashMap<Object, Double>();
     Shuffles.groups(s.rows).keySet().stream()
         .sorted()
         .forEach(key -> fractions.put(d.key(key, s.n), (double) (key % 2)));
