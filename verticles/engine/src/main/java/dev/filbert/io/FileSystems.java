@@ -3,7 +3,6 @@ package dev.filbert.io;
 import dev.filbert.io.fs.FileSystem;
 import dev.filbert.io.fs.Scheme;
 import dev.filbert.io.local.LocalDisk;
-import java.io.File;
 import java.nio.file.Path;
 import java.util.ServiceLoader;
 
@@ -37,8 +36,10 @@ public final class FileSystems {
 
   /** One spelling of a path, as the locations of the files below it start. It does no I/O. */
   public static String nameOf(String path) {
-    return path.contains("://")
-        ? path.replaceFirst("/+\\z", "")
-        : Path.of(path).toAbsolutePath().normalize().toString().replace(File.separatorChar, '/');
+    if (path.contains("://")) {
+      return path.replaceFirst("/+\\z", "");
+    }
+    Path plain = Path.of(path).toAbsolutePath().normalize();
+    return plain.toString().replace(plain.getFileSystem().getSeparator(), "/");
   }
 }
