@@ -35,6 +35,12 @@ final class Client {
       super(message);
       this.status = status;
     }
+
+    void ignoreIfMissing() throws Refused {
+      if (status != 404) {
+        throw this;
+      }
+    }
   }
 
   private Client() {}

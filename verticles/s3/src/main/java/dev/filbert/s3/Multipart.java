@@ -109,7 +109,7 @@ final class Multipart {
     try {
       call("abort the upload of", at, s3 -> s3.abortMultipartUpload(request.uploadId(id).build()));
     } catch (Client.Refused e) {
-      Store.nullIfMissing(e);
+      e.ignoreIfMissing();
     }
   }
 

@@ -27,7 +27,8 @@ final class Store {
       var found = call("read", at, s3 -> s3.headObject(it -> it.bucket(at.bucket()).key(at.key())));
       return entry(at, found.contentLength(), found.eTag(), found.lastModified());
     } catch (Client.Refused e) {
-      return nullIfMissing(e);
+      e.ignoreIfMissing();
+      return null;
     }
   }
 
@@ -37,15 +38,9 @@ final class Store {
       return call("read", at, s3 -> s3.getObjectAsBytes(it -> it.bucket(at.bucket()).key(at.key())))
           .asByteArray();
     } catch (Client.Refused e) {
-      return nullIfMissing(e);
+      e.ignoreIfMissing();
+      return null;
     }
-  }
-
-  static <T> @Nullable T nullIfMissing(Client.Refused refusal) throws Client.Refused {
-    if (refusal.status != 404) {
-      throw refusal;
-    }
-    return null;
   }
 
   /** Every object at any depth below a folder. */
@@ -116,7 +111,7 @@ final class Store {
     try {
       call("delete", at, s3 -> s3.deleteObject(it -> it.bucket(at.bucket()).key(at.key())));
     } catch (Client.Refused e) {
-      nullIfMissing(e);
+      e.ignoreIfMissing();
     }
   }
 

@@ -18,14 +18,17 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
-import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
 /** Reading and writing one object, on a store that misbehaves. */
 class ObjectsTest extends OnS3 {
-  private static final Predicate<Request> COMPLETION = it -> it.is("POST", "uploadId=");
-  private static final Predicate<Request> CONDITIONAL =
-      it -> it.is("PUT", "/log/0") && it.has("If-None-Match");
+  private static boolean completes(Request request) {
+    return request.is("POST", "uploadId=");
+  }
+
+  private static boolean commitsLog(Request request) {
+    return request.is("PUT", "/log/0") && request.has("If-None-Match");
+  }
 
   private static byte[] noise(int size) {
     byte[] bytes = new byte[size];
@@ -56,7 +59,7 @@ class ObjectsTest extends OnS3 {
     byte[] bytes = noise(2 * PART + 7);
     faults.inject(it -> it.is("PUT", "partNumber=1"), 1, server -> Reply.error(503, "SlowDown"));
     faults.inject(it -> it.is("PUT", "partNumber=2"), 1, Fault.LOST_REPLY);
-    faults.inject(COMPLETION, 1, Fault.LOST_REPLY);
+    faults.inject(ObjectsTest::completes, 1, Fault.LOST_REPLY);
     upload(bytes);
     assertThat(Arrays.equals(read(FILES.find(bucket + "/file"), 0, bytes.length), bytes)).isTrue();
     assertThat(faults.requests().stream().filter(it -> it.is("PUT", "partNumber")))
@@ -70,13 +73,13 @@ class ObjectsTest extends OnS3 {
     Reply half = error.withBody("<CompleteMultipartUploadResult><Location>http://");
     for (Reply reply : List.of(error, half, half.cutAt(9), error.withBody(""))) {
       faults.reset();
-      faults.always(COMPLETION, server -> reply);
+      faults.always(ObjectsTest::completes, server -> reply);
       assertThatThrownBy(() -> upload(noise(PART + 1))).hasMessageContaining(bucket + "/file");
       assertNothingIsLeft();
     }
     faults.reset();
-    faults.inject(COMPLETION, 1, server -> error);
-    faults.inject(COMPLETION, 1, server -> half);
+    faults.inject(ObjectsTest::completes, 1, server -> error);
+    faults.inject(ObjectsTest::completes, 1, server -> half);
     upload(noise(PART + 1));
     assertThat(s3.get(bucket + "/file")).hasSize(PART + 1);
   }
@@ -144,8 +147,8 @@ class ObjectsTest extends OnS3 {
   @Test
   void aConditionalPutKnowsItsOwnCommitAndTriesAgainAfterAConflict() throws IOException {
     String log = bucket + "/log/0";
-    faults.inject(CONDITIONAL, 1, server -> Reply.error(409, "ConditionalRequestConflict"));
-    var lost = faults.inject(CONDITIONAL, 1, Fault.LOST_REPLY);
+    faults.inject(ObjectsTest::commitsLog, 1, server -> Reply.error(409, "ConditionalRequestConflict"));
+    var lost = faults.inject(ObjectsTest::commitsLog, 1, Fault.LOST_REPLY);
     assertThat(FILES.createIfAbsent(log, "first".getBytes(UTF_8))).isTrue();
     assertThat(lost).hasValue(0);
     assertThat(FILES.createIfAbsent(log, "second".getBytes(UTF_8))).isFalse();
@@ -234,7 +237,7 @@ class ObjectsTest extends OnS3 {
       ranges.expect(rounds.iterator());
       for (Range range : rounds.stream().flatMap(List::stream).toList()) {
         int start = (int) Math.max(0, range.start());
-        int end = (int) Math.min(bytes.length, range.end() + 100 * random.nextInt(2));
+        int end = (int) Math.min(bytes.length, range.end() + 100L * random.nextInt(2));
         byte[] read = new byte[Math.max(0, end - start)];
         ranges.read(start, read, 0, read.length);
         assertThat(Arrays.mismatch(read, Arrays.copyOfRange(bytes, start, start + read.length)))

@@ -71,7 +71,7 @@ public final class FaultProxy implements AutoCloseable {
 
   private record Rule(Predicate<Request> when, AtomicInteger left, Fault fault) {}
 
-  private final InetAddress loopback = InetAddress.getByName("127.0.0.1");
+  private final InetAddress loopback = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
   private final ServerSocket listener = new ServerSocket(0, 200, loopback);
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final Set<Socket> connections = ConcurrentHashMap.newKeySet();

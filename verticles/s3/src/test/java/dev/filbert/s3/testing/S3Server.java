@@ -39,6 +39,7 @@ public final class S3Server implements AutoCloseable {
             .blobStore(BlobStores.create("transient", new Properties()))
             .awsAuthentication(AuthenticationType.AWS_V4, ACCESS_KEY, SECRET_KEY)
             .endpoint(URI.create("http://127.0.0.1:0"))
+            .v4MaxNonChunkedRequestSize(1 << 30)
             .stopTimeout(0)
             .build();
     server.start();
