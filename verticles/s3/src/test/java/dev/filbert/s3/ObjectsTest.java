@@ -147,7 +147,8 @@ class ObjectsTest extends OnS3 {
   @Test
   void aConditionalPutKnowsItsOwnCommitAndTriesAgainAfterAConflict() throws IOException {
     String log = bucket + "/log/0";
-    faults.inject(ObjectsTest::commitsLog, 1, server -> Reply.error(409, "ConditionalRequestConflict"));
+    faults.inject(
+        ObjectsTest::commitsLog, 1, server -> Reply.error(409, "ConditionalRequestConflict"));
     var lost = faults.inject(ObjectsTest::commitsLog, 1, Fault.LOST_REPLY);
     assertThat(FILES.createIfAbsent(log, "first".getBytes(UTF_8))).isTrue();
     assertThat(lost).hasValue(0);
