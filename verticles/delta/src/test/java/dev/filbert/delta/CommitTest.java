@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.filbert.Filbert;
 import dev.filbert.Run;
 import dev.filbert.Sink;
+import dev.filbert.WriteId;
 import dev.filbert.delta.table.Mode;
 import io.vertx.core.Future;
 import java.io.BufferedReader;
@@ -220,5 +221,22 @@ class CommitTest extends Tables {
       }
       System.exit(0);
     }
+  }
+
+  @Test
+  void aWriteIsKnownByItsTransactionIdAndCommittedOnce() throws Exception {
+    DeltaSink<Sale> sink = byDay().append();
+    assertThat(sink.takeOver(new WriteId("abc", 2))).isFalse();
+    write(sales(0, 3, 1), inputs -> sink.open(inputs, new WriteId("abc", 2)));
+    // Beyond a checkpoint of the log.
+    for (int id = 3; id < 14; id++) {
+      write(sales(id, id + 1, 1), sink);
+    }
+
+    assertRefused(new Sale(99, 1, ""), inputs -> sink.open(inputs, new WriteId("abc", 1)))
+        .hasMessageContaining("another try");
+    assertThat(sink.takeOver(new WriteId("abc", 3))).isTrue();
+    assertThat(sink.takeOver(new WriteId("abd", 3))).isFalse();
+    assertThat(read(Sale.class)).containsExactlyInAnyOrderElementsOf(sales(0, 14, 1));
   }
 }

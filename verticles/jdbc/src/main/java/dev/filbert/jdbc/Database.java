@@ -206,6 +206,9 @@ class Database implements AutoCloseable {
     return staging.created().plus(LONGEST_JOB).isBefore(Instant.now());
   }
 
+  /** Ends the transactions that write to or from a staging table, if the database can. */
+  void endWriters(String staging) throws SQLException {}
+
   void drop(Staging staging) throws SQLException {
     execute("drop table " + staging);
     connection.commit();

@@ -19,7 +19,7 @@ public final class Jdbc {
       String url, String sql, Class<T> record, @Nullable Object... parameters) {
     RecordShape.of(record);
     var query = new Query(sql, new ArrayList<>(Arrays.asList(parameters)));
-    return new JdbcSource<>(new Url(url), query, record, null);
+    return new JdbcSource<>(new Url(url), query, record, null, null);
   }
 
   /**

@@ -1,12 +1,14 @@
 package dev.filbert.jdbc;
 
 import dev.filbert.Sink;
+import dev.filbert.WriteId;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Writes to a table; see {@link Jdbc#sink}. An option gives a changed copy. */
-public final class JdbcSink<T> implements Sink<T> {
+public final class JdbcSink<T> implements Sink.Resumable<T> {
   private static final long serialVersionUID = 1;
 
   private final Url url;
@@ -43,10 +45,27 @@ public final class JdbcSink<T> implements Sink<T> {
   }
 
   @Override
+  public String destination() {
+    return toString();
+  }
+
+  @Override
+  public boolean takeOver(WriteId id) throws SQLException {
+    try (Database db = Database.open(url)) {
+      return new WriteRow(db, Target.find(db, table, record, keys, overwrites), id).takeOver(db);
+    }
+  }
+
+  @Override
   public Output<T, ?> open(List<Path> inputs) throws SQLException {
+    return open(inputs, null);
+  }
+
+  @Override
+  public Output<T, ?> open(List<Path> inputs, @Nullable WriteId id) throws SQLException {
     Database db = Database.open(url);
     try {
-      return new StagedOutput<>(url, db, Target.find(db, table, record, keys, overwrites));
+      return new StagedOutput<>(url, db, Target.find(db, table, record, keys, overwrites), id);
     } catch (SQLException | RuntimeException e) {
       db.close();
       throw e;

@@ -3,6 +3,8 @@ package dev.filbert.jdbc;
 import dev.filbert.Source;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,8 +16,15 @@ public final class JdbcSource<T> implements Source<T> {
   private final Query query;
   private final Class<T> record;
   private final @Nullable String splitColumn;
+  private final @Nullable String version;
 
-  JdbcSource(Url url, Query query, Class<T> record, @Nullable String splitColumn) {
+  JdbcSource(
+      Url url,
+      Query query,
+      Class<T> record,
+      @Nullable String splitColumn,
+      @Nullable String version) {
+    this.version = version;
     this.url = url;
     this.query = query;
     this.record = record;
@@ -27,7 +36,20 @@ public final class JdbcSource<T> implements Source<T> {
    * column, with its nulls in the first partition.
    */
   public JdbcSource<T> splitBy(String column) {
-    return new JdbcSource<>(url, query, record, column);
+    return new JdbcSource<>(url, query, record, column, version);
+  }
+
+  /**
+   * Declares text that changes whenever the query's rows do, such as the number of the last import.
+   * Only with it is what the rows gave shared, or reused by a resumed run.
+   */
+  public JdbcSource<T> version(String version) {
+    return new JdbcSource<>(url, query, record, splitColumn, Objects.requireNonNull(version));
+  }
+
+  @Override
+  public Optional<String> version() {
+    return Optional.ofNullable(version);
   }
 
   /** Always fails, since nothing would release the snapshot. */

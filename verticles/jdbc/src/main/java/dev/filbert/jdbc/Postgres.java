@@ -160,19 +160,20 @@ final class Postgres extends Database {
 
   @Override
   void drop(Staging staging) throws SQLException {
-    endWriters(staging);
+    endWriters(staging.name());
     execute("set local lock_timeout = '10s'; drop table if exists " + staging);
     connection.commit();
   }
 
   /** An attempt on a paused executor, or a commit that was cut off, would keep its locks. */
-  private void endWriters(Staging staging) throws SQLException {
+  @Override
+  void endWriters(String staging) throws SQLException {
     String sql =
         """
         select pg_terminate_backend(pid) from pg_stat_activity
         where application_name = ? and usename = session_user and pid <> pg_backend_pid()
         """;
-    rows(Query.of(sql, staging.name()));
+    rows(Query.of(sql, staging));
   }
 
   private static String asWriter(Staging staging) {
@@ -243,7 +244,7 @@ final class Postgres extends Database {
       if (!status.equals("in progress")) {
         return status.equals("committed");
       }
-      endWriters(staging);
+      endWriters(staging.name());
       execute("select pg_sleep(0.1)");
     }
     throw new SQLException("The transaction " + transaction + " is still in progress.");

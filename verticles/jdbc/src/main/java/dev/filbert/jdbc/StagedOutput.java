@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.filbert.Sink;
 import dev.filbert.TaskContext;
+import dev.filbert.WriteId;
 import dev.filbert.formats.row.BadValue;
 import dev.filbert.formats.row.RecordShape;
 import java.io.Serializable;
@@ -34,12 +35,18 @@ final class StagedOutput<T> implements Sink.Output<T, StagedOutput.Receipt> {
   /** Shows that the job is alive. Only the submitter's copy has it. */
   private final transient Database owner;
 
-  StagedOutput(Url url, Database owner, Target target) throws SQLException {
+  private final transient @Nullable WriteRow signature;
+
+  StagedOutput(Url url, Database owner, Target target, @Nullable WriteId id) throws SQLException {
     this.url = url;
     this.owner = owner;
     this.target = target;
     staging = Staging.beside(target, owner);
     Staging.sweep(owner);
+    signature = id == null ? null : new WriteRow(owner, target, id);
+    if (signature != null) {
+      signature.begin(owner, staging);
+    }
     try {
       owner.create(staging, target);
     } catch (SQLException e) {
@@ -81,6 +88,9 @@ final class StagedOutput<T> implements Sink.Output<T, StagedOutput.Receipt> {
       if (inserted != written) {
         // An upsert or a trigger may account for that, but so may a crash.
         requireStaged(db, attempts, written);
+      }
+      if (signature != null) {
+        signature.markCommitted(db);
       }
       if (winners.isEmpty()) {
         // At most the table is emptied, which may as well happen twice.

@@ -1,14 +1,18 @@
 package dev.filbert.jdbc;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.filbert.Dataset;
 import dev.filbert.Filbert;
 import dev.filbert.JobFailedException;
 import dev.filbert.Run;
+import dev.filbert.Sink;
 import dev.filbert.TaskContext;
+import dev.filbert.WriteId;
 import dev.filbert.jdbc.testing.TestDatabase;
 import io.vertx.core.Future;
+import java.sql.SQLException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.TimeZone;
@@ -92,5 +96,26 @@ abstract class DatabaseJobs {
     return assertThatThrownBy(job::await)
         .isInstanceOf(JobFailedException.class)
         .hasMessageContainingAll(words);
+  }
+
+  /** On an empty table of items. */
+  void assertOneTryCommitsAWrite() throws SQLException {
+    JdbcSink<Item> sink = Jdbc.sink(db.url(), "items", Item.class);
+    var first = new WriteId("abc", 1);
+    var second = new WriteId("abc", 2);
+    Sink<Item> overtaken =
+        inputs -> {
+          Sink.Output<Item, ?> output = sink.open(inputs, first);
+          assertThat(sink.takeOver(second)).isFalse();
+          return output;
+        };
+    assertFails(items(0, 3).write(overtaken), "taken over");
+
+    items(3, 5).write((Sink<Item>) inputs -> sink.open(inputs, second)).await();
+    assertFails(items(5, 6).write((Sink<Item>) inputs -> sink.open(inputs, second)), "taken over");
+    assertThat(sink.takeOver(new WriteId("abc", 3))).isTrue();
+    assertThat(sink.takeOver(new WriteId("abd", 3))).isFalse();
+    assertThat(db.rows("select id from items order by id")).containsExactly("3", "4");
+    db.execute("drop table filbert_writes_v1");
   }
 }

@@ -192,4 +192,9 @@ class OtherDatabasesTest extends DatabaseJobs {
     assertThat(stagingTables()).containsExactly(young);
     db.execute("drop table \"" + young + "\"");
   }
+
+  @Test
+  void onlyTheLatestTryCommitsAWrite() throws SQLException {
+    assertOneTryCommitsAWrite();
+  }
 }

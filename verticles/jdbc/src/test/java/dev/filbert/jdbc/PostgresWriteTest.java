@@ -274,4 +274,10 @@ class PostgresWriteTest extends PostgresJobs {
     db = admin;
     db.execute("drop table sales.filbert_staging_v1_1_abc");
   }
+
+  @Test
+  void onlyTheLatestTryCommitsAWrite() throws Exception {
+    createItems(0);
+    assertOneTryCommitsAWrite();
+  }
 }

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.filbert.WriteId;
+import dev.filbert.io.KeptFolder;
 import dev.filbert.io.fs.Draft;
 import dev.filbert.io.fs.Entry;
+import dev.filbert.io.fs.FileDraft;
 import dev.filbert.io.fs.NewFile;
 import dev.filbert.s3.testing.FaultProxy.Fault;
 import dev.filbert.s3.testing.FaultProxy.Reply;
@@ -199,5 +202,58 @@ class CommitTest extends OnS3 {
     for (String path : List.of("", "/", "/a/../b", "/a//b", "/.")) {
       assertThatThrownBy(() -> save(bucket + path, true)).hasMessageContaining("Name a folder");
     }
+  }
+
+  @Test
+  void aFolderKnowsItsWriteAndRefusesAnEarlierTry() throws IOException {
+    String out = bucket + "/out";
+    Draft paused = FILES.create(out, false, List.of());
+    paused.sign(new WriteId("abc", 1));
+    Map<String, String> old = stage(paused, "old");
+    assertThat(FILES.takeOver(out, new WriteId("abc", 2))).isFalse();
+    assertThatThrownBy(() -> paused.publish(old)).hasMessageContaining("has gone");
+
+    Draft owner = FILES.create(out, false, List.of());
+    owner.sign(new WriteId("abc", 2));
+    assertThat(FILES.takeOver(out, new WriteId("abc", 1))).isFalse();
+    owner.publish(stage(owner, "new"));
+    assertThat(FILES.takeOver(out, new WriteId("abc", 3))).isTrue();
+    assertThat(FILES.takeOver(out, new WriteId("abd", 3))).isFalse();
+    assertThat(texts(out + "/part")).containsExactly("new");
+  }
+
+  @Test
+  void soDoesASingleFileOfOnePartOrMore() throws IOException {
+    for (int size : new int[] {1, PART + 1}) {
+      String out = bucket + "/file" + size;
+      FileDraft paused = FILES.createFile(out, false, List.of());
+      paused.sign(new WriteId("abc", 1));
+      assertThat(FILES.takeOver(out, new WriteId("abc", 2))).isFalse();
+      assertThatThrownBy(() -> paused.result().commit()).hasMessageContaining("took it for dead");
+
+      FileDraft owner = FILES.createFile(out, false, List.of());
+      owner.sign(new WriteId("abc", 2));
+      try (NewFile file = owner.result()) {
+        file.write(new byte[size]);
+        file.commit();
+      }
+      assertThat(FILES.takeOver(out, new WriteId("abc", 3))).isTrue();
+      assertThat(FILES.takeOver(out, new WriteId("abd", 3))).isFalse();
+    }
+  }
+
+  @Test
+  void aKeptCheckpointIsReadAndRemoved() throws IOException {
+    var folder = KeptFolder.of(bucket + "/saved", "run", "first-");
+    folder.create();
+    try (NewFile file = folder.newFile("0")) {
+      file.write(7);
+      file.commit();
+    }
+    try (var in = folder.read("0")) {
+      assertThat(in.readAllBytes()).containsExactly(7);
+    }
+    KeptFolder.of(bucket + "/saved", "run", "").remove();
+    assertThat(s3.keys(bucket + "/saved")).isEmpty();
   }
 }
