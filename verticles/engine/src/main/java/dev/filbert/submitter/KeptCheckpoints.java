@@ -57,7 +57,7 @@ final class KeptCheckpoints {
    * @param forThisTry saves a checkpoint that no later try could recognise
    */
   Future<Operator> save(
-      PlannedDataset saved, PlannedDataset.SaveFirst work, Supplier<Future<Operator>> forThisTry) {
+      PlannedDataset saved, PlannedDataset.SaveFirst work, Supplier<Future<Sources.Checkpoint>> forThisTry) {
     return resumption.additions.watching(
         saved.call,
         work.input(),
@@ -65,13 +65,12 @@ final class KeptCheckpoints {
             resumption
                 .keyOf("checkpoint", watch)
                 .compose(
-                    key -> {
-                      Fingerprint input = requireNonNull(work.input().fingerprint);
-                      return key.isEmpty()
-                          ? forThisTry.get().andThen(done -> saved.fingerprint = input)
-                          : findOrSave(key.get(), work.folder(), watch)
-                              .map(kept -> adopt(saved, input, kept));
-                    }));
+                    key ->
+                        key.isEmpty()
+                            ? forThisTry.get()
+                            : findOrSave(key.get(), work.folder(), watch)
+                                .map(kept -> new Sources.Checkpoint(kept.folder, kept.files)))
+                .map(found -> adopt(saved, requireNonNull(work.input().fingerprint), found)));
   }
 
   private Future<Kept> findOrSave(String key, @Nullable String path, Additions.Watch watch) {
@@ -120,14 +119,14 @@ final class KeptCheckpoints {
         .compose(kept -> resumption.run.chore(call, () -> resumption.record(key, kept)).map(kept));
   }
 
-  private Operator adopt(PlannedDataset saved, Fingerprint input, Kept kept) {
+  private Operator adopt(PlannedDataset saved, Fingerprint input, Sources.Checkpoint found) {
     String content =
-        kept.files.stream().map(file -> file.size() + ":" + file.checksum()).toList().toString();
+        found.files().stream().map(file -> file.size() + ":" + file.checksum()).toList().toString();
     var version = new InputVersion(saved.call.site, content, List.of());
     saved.version = version;
-    saved.fingerprint = new Fingerprint(Canonical.hash(input.hash(), content), null);
+    saved.fingerprint = new Fingerprint(Canonical.hash(input.hash(), content), input.doubt());
     resumption.inputs.add(version);
-    return new Sources.Checkpoint(kept.folder, kept.files);
+    return found;
   }
 
   /** The folder is noted before it is made, so that a kill leaves none that is unknown. */

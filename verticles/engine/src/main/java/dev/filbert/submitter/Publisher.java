@@ -276,7 +276,7 @@ final class Publisher {
     return samples;
   }
 
-  private Future<Operator> save(PlannedDataset saved, PlannedDataset.SaveFirst work) {
+  private Future<Sources.Checkpoint> save(PlannedDataset saved, PlannedDataset.SaveFirst work) {
     Call call = saved.call;
     return run.offLoop(call, () -> newCheckpointFolder(work.folder()))
         .compose(

@@ -220,8 +220,11 @@ final class ResumedWrite {
 
   /** The commit's reply may have been lost, or an earlier owner may have woken and come first. */
   private boolean hasLandedAnyway() throws Exception {
-    memory.requireOwner();
     WriteNote note = own;
+    if (note == null && earlier == null) {
+      return false;
+    }
+    memory.requireOwner();
     if (sink instanceof Sink.Resumable<?> resumable) {
       if (resumable.takeOver(id)) {
         return true;

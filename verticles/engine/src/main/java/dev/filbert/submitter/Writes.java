@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.filbert.Sink;
 import dev.filbert.WriteId;
 import dev.filbert.code.CodeDigest;
+import dev.filbert.plan.Handle;
+import dev.filbert.serial.Canonical;
 import java.util.BitSet;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,13 +25,15 @@ final class Writes {
 
   /** For the thread that calls {@code write}, so that numbers follow the order of the calls. */
   Ticket next(Sink<?> sink) {
-    // A lambda's class has another name in each JVM.
-    String name =
-        sink instanceof Sink.Resumable<?> known
-            ? known.destination()
-            : "a sink of " + sink.getClass().getNestHost().getName();
+    String name = sink instanceof Sink.Resumable<?> known ? known.destination() : describe(sink);
     Destination destination = destinations.computeIfAbsent(name, Destination::new);
     return new Ticket(destination, destination.calls.getAndIncrement());
+  }
+
+  /** Whatever says where it writes is among its fields or captures. */
+  private static String describe(Sink<?> sink) {
+    String hash = Canonical.hashWith(part -> part instanceof Handle ? "" : part, sink);
+    return "a sink of %s (%s)".formatted(sink.getClass().getNestHost().getName(), hash.substring(0, 16));
   }
 
   /** Its monitor guards the sets, and is held only by threads that may block. */

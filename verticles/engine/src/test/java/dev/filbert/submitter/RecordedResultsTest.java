@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RecordedResultsTest extends Retries {
-  private static volatile String version;
+  static volatile String version;
 
   private static Dataset<Long> numbers(Run run) {
     return run.range(0, 10, 2).map(n -> counted("numbers", n));
@@ -130,7 +130,7 @@ class RecordedResultsTest extends Retries {
     assertThat(reads).containsExactly(1, 1, 1, 0, 1);
   }
 
-  private record Versioned() implements Source<String> {
+  record Versioned() implements Source<String> {
     @Override
     public Optional<String> version() {
       return Optional.ofNullable(version);

@@ -36,6 +36,7 @@ class ResumedWritesTest extends Retries {
   }
 
   private static volatile Mishap mishap;
+  private static volatile String unseen;
 
   @BeforeEach
   void emptyTheTable() {
@@ -227,6 +228,34 @@ class ResumedWritesTest extends Retries {
     tryWith(write);
     tryWith(write);
     assertThat(rows()).containsExactly("a");
+  }
+
+  @Test
+  void plainSinksAreToldApartByWhatTheyHold() throws Exception {
+    for (String name : List.of("a", "b", "a")) {
+      Sink<String> plain = inputs -> new Append(name);
+      tryWith(run -> run.parallelize(List.of("row"), 1).write(plain).await());
+    }
+    assertThat(COMMITS).containsOnlyKeys("a", "b");
+  }
+
+  @Test
+  void aCheckpointShowsThatASourceWithoutAVersionHasChanged() throws Exception {
+    Try<Void> copy =
+        run ->
+            run.read(new RecordedResultsTest.Versioned())
+                .union(run.range(0, 1, 1).map(n -> unseen))
+                .checkpoint()
+                .write(new Appends())
+                .await();
+    RecordedResultsTest.version = null;
+    unseen = "old";
+    tryWith(copy);
+    tryWith(copy);
+    assertThat(calls("source")).isEqualTo(2);
+    unseen = "new";
+    assertThatThrownBy(() -> tryWith(copy)).hasMessageContainingAll("checkpoint at", "changed");
+    assertThat(rows()).containsExactly("old");
   }
 
   private static FileSink<String> lines(String path) {
