@@ -1,5 +1,6 @@
 package dev.filbert.host;
 
+import dev.filbert.code.CodeDigest;
 import dev.filbert.host.journal.Tries;
 import dev.filbert.RunOptions;
 import static java.util.Objects.requireNonNull;
@@ -77,12 +78,18 @@ final class Lifecycle implements RunObserver {
         .onSuccess(
             stored -> {
               if (isDue(ofTry)) {
-                thread =
-                    new ProgramThread(
-                        requireNonNull(submission), ofTry, host.maxResultBytes, this::programStopped);
+                thread = new ProgramThread(requireNonNull(submission), ofTry, host.maxResultBytes, this::noteCode, this::programStopped);
                 thread.start();
               }
             });
+  }
+
+  /** On the program's thread. It reads every jar once, which only a run that lasts is worth. */
+  private void noteCode(ClassLoader loader) {
+    if (host.outlives(hosted) || hosted.ticket().resumable()) {
+      String digest = CodeDigest.of(loader);
+      host.callers.call(() -> Future.succeededFuture().andThen(now -> journal.tries().ran(digest)));
+    }
   }
 
   private boolean isDue(Run ofTry) {
@@ -210,6 +217,11 @@ final class Lifecycle implements RunObserver {
   public void jobEnded(int job, @Nullable Throwable failure) {
     journal.jobEnded(job, failure);
     host.changed(hosted);
+  }
+
+  @Override
+  public void reused(String callSite) {
+    journal.tries().reused(callSite);
   }
 
   @Override

@@ -21,14 +21,16 @@ final class ProgramThread extends Thread {
   private final Submission submission;
   private final Run run;
   private final long maxResultBytes;
+  private final Consumer<ClassLoader> onStarted;
   private final Consumer<Ending> onStopped;
   private volatile boolean stopping;
 
-  ProgramThread(Submission submission, Run run, long maxResultBytes, Consumer<Ending> onStopped) {
+  ProgramThread(Submission submission, Run run, long maxResultBytes, Consumer<ClassLoader> onStarted, Consumer<Ending> onStopped) {
     super("filbert-program-" + run.id());
     this.submission = submission;
     this.run = run;
     this.maxResultBytes = maxResultBytes;
+    this.onStarted = onStarted;
     this.onStopped = onStopped;
     ClassLoader given = submission.options().getClassLoader();
     setContextClassLoader(given != null ? given : submission.program().getClass().getClassLoader());
@@ -44,6 +46,7 @@ final class ProgramThread extends Thread {
   public void run() {
     Ending ending;
     try {
+      onStarted.accept(getContextClassLoader());
       Object value = outcomeOf(submission.program().execute(run, submission.args()));
       ending = new Ending(value, jsonOf(value), null);
     } catch (Throwable failure) {

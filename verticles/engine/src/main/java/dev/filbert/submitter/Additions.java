@@ -124,6 +124,7 @@ final class Additions {
         updates.add(new AccumulatorUpdate(accumulator, origin, each.partition, each.value));
       }
       run.restore(updates);
+      run.observer().reused(call.site);
     }
 
     private void see(AccumulatorUpdate update) {

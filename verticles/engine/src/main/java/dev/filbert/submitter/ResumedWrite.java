@@ -171,7 +171,7 @@ final class ResumedWrite {
         .offLoop(call, () -> Optional.<List<Additions.Added>>ofNullable(resumption.recall(key())))
         .compose(
             added -> {
-              added.ifPresent(watch::restore);
+              watch.restore(added.orElse(List.of()));
               return added.isPresent() || watch.size() == 0
                   ? Future.succeededFuture()
                   : resumption.actions.gather(call, watch.dataset, new Terminals.Count()).mapEmpty();

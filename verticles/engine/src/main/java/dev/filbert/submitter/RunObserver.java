@@ -35,6 +35,9 @@ public interface RunObserver {
    */
   void closed(@Nullable Throwable setback, @Nullable String unfinishedEffect);
 
+  /** An action's result, checkpoint or write was taken from an earlier try. */
+  void reused(String callSite);
+
   /** The scheduler is gone, so open attempts and stages get no end from it. */
   void sessionLost(String reason);
 

@@ -1,5 +1,6 @@
 package dev.filbert.host.bus;
 
+import dev.filbert.code.CodeDigest;
 import java.util.function.Function;
 import java.util.List;
 import dev.filbert.host.Ticket;
@@ -221,12 +222,6 @@ final class Admission {
   }
 
   static String digest(String text) {
-    try {
-      return HexFormat.of()
-          .formatHex(
-              MessageDigest.getInstance("SHA-256").digest(text.getBytes(StandardCharsets.UTF_8)));
-    } catch (NoSuchAlgorithmException e) {
-      throw new LinkageError("Every Java runtime has SHA-256.", e);
-    }
+    return CodeDigest.sha256(text.getBytes(StandardCharsets.UTF_8));
   }
 }
