@@ -9,7 +9,12 @@ import org.jspecify.annotations.Nullable;
  * @param isSecret whether its value is masked wherever Filbert shows it
  */
 public record Parameter(
-    String name, Type type, String description, boolean required, @Nullable Object defaultValue, boolean isSecret) {
+    String name,
+    Type type,
+    String description,
+    boolean required,
+    @Nullable Object defaultValue,
+    boolean isSecret) {
 
   /** The JSON type of an argument. Command-line text is converted to it. */
   public enum Type {

@@ -1,10 +1,10 @@
 package dev.filbert.cluster;
 
-import com.hazelcast.spi.merge.PutIfAbsentMergePolicy;
 import com.hazelcast.config.MapConfig;
 import com.hazelcast.config.MergePolicyConfig;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.spi.merge.DiscardMergePolicy;
+import com.hazelcast.spi.merge.PutIfAbsentMergePolicy;
 import dev.filbert.config.Settings;
 import dev.filbert.transport.Exchange;
 import dev.filbert.transport.Fabric;
@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** The fabric of a node whose Vert.x is clustered by Hazelcast. */
 final class HazelcastFabric extends Fabric {
@@ -73,8 +72,9 @@ final class HazelcastFabric extends Fabric {
   }
 
   /**
-   * In a merge the losing side's entries are discarded, or deleted ones would come back. The records
-   * of runs are kept: one that comes back does no harm, and one that is lost could start a run twice.
+   * In a merge the losing side's entries are discarded, or deleted ones would come back. The
+   * records of runs are kept: one that comes back does no harm, and one that is lost could start a
+   * run twice.
    */
   static List<MapConfig> mapConfigs() {
     return List.of(

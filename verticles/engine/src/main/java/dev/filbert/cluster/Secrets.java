@@ -1,11 +1,11 @@
 package dev.filbert.cluster;
 
-import java.nio.file.FileAlreadyExistsException;
 import dev.filbert.config.Settings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;

@@ -6,7 +6,9 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A resumable run's memory on a host that has no store. It serves retries, and ends with the host. */
+/**
+ * A resumable run's memory on a host that has no store. It serves retries, and ends with the host.
+ */
 final class HeapMemory {
   private static final int ENTRY_BYTES = 300;
 

@@ -1,10 +1,10 @@
 package dev.filbert.host;
 
-import dev.filbert.host.program.ResultJson;
-import io.vertx.core.json.JsonObject;
-import dev.filbert.host.program.Masks;
 import dev.filbert.Run;
 import dev.filbert.host.journal.Journal;
+import dev.filbert.host.program.Masks;
+import dev.filbert.host.program.ResultJson;
+import io.vertx.core.json.JsonObject;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -68,7 +68,8 @@ public final class HostedRun {
       detail.put("args", masks().args()).put("resumable", ticket.resumable());
     }
     if (ticket.upload() != null) {
-      detail.put("upload", JsonObject.of("id", ticket.upload().id(), "digest", ticket.upload().digest()));
+      detail.put(
+          "upload", JsonObject.of("id", ticket.upload().id(), "digest", ticket.upload().digest()));
     }
     return detail;
   }

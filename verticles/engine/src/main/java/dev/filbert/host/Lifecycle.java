@@ -1,13 +1,13 @@
 package dev.filbert.host;
 
-import dev.filbert.code.CodeDigest;
-import dev.filbert.host.journal.Tries;
-import dev.filbert.RunOptions;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.Run;
+import dev.filbert.RunOptions;
+import dev.filbert.code.CodeDigest;
 import dev.filbert.host.journal.Journal;
 import dev.filbert.host.journal.Page;
+import dev.filbert.host.journal.Tries;
 import dev.filbert.id.AttemptId;
 import dev.filbert.protocol.ToSubmitter;
 import dev.filbert.submitter.RunObserver;
@@ -18,7 +18,10 @@ import io.vertx.core.streams.ReadStream;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
-/** Takes one run from its opening, through its tries, to its end, and tells its journal what the submitter sees. */
+/**
+ * Takes one run from its opening, through its tries, to its end, and tells its journal what the
+ * submitter sees.
+ */
 final class Lifecycle implements RunObserver {
   private static final long STORE_RETRY_MILLIS = 1_000;
   private static final long FIRST_PAUSE_MILLIS = 250;
@@ -49,7 +52,8 @@ final class Lifecycle implements RunObserver {
   /** Opens the run for the try that comes next. */
   void open(RunOptions given) {
     Tries tries = journal.tries();
-    options = tries.count() == 0 ? given : new RunOptions(given).setParallelism(tries.parallelism());
+    options =
+        tries.count() == 0 ? given : new RunOptions(given).setParallelism(tries.parallelism());
     run = host.openTry(hosted, options, this);
   }
 
@@ -78,7 +82,13 @@ final class Lifecycle implements RunObserver {
         .onSuccess(
             stored -> {
               if (isDue(ofTry)) {
-                thread = new ProgramThread(requireNonNull(submission), ofTry, host.maxResultBytes, this::noteCode, this::programStopped);
+                thread =
+                    new ProgramThread(
+                        requireNonNull(submission),
+                        ofTry,
+                        host.maxResultBytes,
+                        this::noteCode,
+                        this::programStopped);
                 thread.start();
               }
             });
@@ -184,7 +194,9 @@ final class Lifecycle implements RunObserver {
   /** The pauses grow, so that a short outage of what the program needs can pass. */
   private void retry(Throwable failure) {
     int retry = hosted.ticket().retries() - journal.tries().retriesLeft();
-    journal.requeue(failure, "Its last try failed. Retry " + retry + " of " + hosted.ticket().retries() + " follows.");
+    journal.requeue(
+        failure,
+        "Its last try failed. Retry " + retry + " of " + hosted.ticket().retries() + " follows.");
     thread = null;
     cutShort = null;
     open(requireNonNull(options));

@@ -25,7 +25,12 @@ final class ProgramThread extends Thread {
   private final Consumer<Ending> onStopped;
   private volatile boolean stopping;
 
-  ProgramThread(Submission submission, Run run, long maxResultBytes, Consumer<ClassLoader> onStarted, Consumer<Ending> onStopped) {
+  ProgramThread(
+      Submission submission,
+      Run run,
+      long maxResultBytes,
+      Consumer<ClassLoader> onStarted,
+      Consumer<Ending> onStopped) {
     super("filbert-program-" + run.id());
     this.submission = submission;
     this.run = run;

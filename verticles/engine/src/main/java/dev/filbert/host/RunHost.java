@@ -1,32 +1,30 @@
 package dev.filbert.host;
 
-import java.util.concurrent.Executors;
-import java.util.function.Function;
-import java.util.HashSet;
-import dev.filbert.concurrent.BlockingPool;
-import dev.filbert.submitter.RunObserver;
-import dev.filbert.submitter.RunMemory;
-import dev.filbert.host.journal.RunState;
-import dev.filbert.host.journal.Tries;
-import dev.filbert.host.store.RunStore;
 import dev.filbert.Run;
 import dev.filbert.RunOptions;
+import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.concurrent.Callers;
 import dev.filbert.config.Settings;
 import dev.filbert.dataset.OpenRun;
 import dev.filbert.host.journal.Clip;
 import dev.filbert.host.journal.Journal;
 import dev.filbert.host.journal.Page;
+import dev.filbert.host.journal.RunState;
 import dev.filbert.host.journal.Totals;
+import dev.filbert.host.journal.Tries;
+import dev.filbert.host.store.RunStore;
 import dev.filbert.id.Names;
 import dev.filbert.id.RunId;
 import dev.filbert.protocol.ExecutorInfo;
+import dev.filbert.submitter.RunMemory;
+import dev.filbert.submitter.RunObserver;
 import dev.filbert.submitter.Submitter;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -35,7 +33,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +58,6 @@ public final class RunHost {
 
   /** How long closing waits for interrupted programs. */
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
-
 
   final Callers callers;
   final long maxResultBytes;
@@ -87,7 +86,12 @@ public final class RunHost {
   private volatile boolean draining;
   private volatile boolean closed;
 
-  public RunHost(Context context, Submitter submitter, String hostName, Settings settings, @Nullable RunStore store) {
+  public RunHost(
+      Context context,
+      Submitter submitter,
+      String hostName,
+      Settings settings,
+      @Nullable RunStore store) {
     this.store = store;
     id = store != null ? store.host() : Names.random().substring(16 - RunStore.HOST_ID_LENGTH);
     maxRecordedBytes = settings.bytes("runs.max-recorded-size");

@@ -10,7 +10,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a run was asked to do: all that it takes to execute it again, and none of the user's classes.
+ * What a run was asked to do: all that it takes to execute it again, and none of the user's
+ * classes.
  *
  * @param program the name to find it by; null if only its Java caller has it
  * @param secrets the arguments that are declared secret
@@ -52,7 +53,17 @@ public record Ticket(
     boolean resumable = byName && submission.program().resumable();
     JsonObject args = submission.args().copy();
     return new Ticket(
-        byName ? submission.name() : null, null, submission.options().getPool(), args, secrets, resumable, 0, 0, null, null, null);
+        byName ? submission.name() : null,
+        null,
+        submission.options().getPool(),
+        args,
+        secrets,
+        resumable,
+        0,
+        0,
+        null,
+        null,
+        null);
   }
 
   public static Ticket decode(String text) {
@@ -62,7 +73,8 @@ public record Ticket(
         json.getString("program"),
         upload == null
             ? null
-            : new Upload(upload.getString("id"), upload.getString("digest"), upload.getString("jar")),
+            : new Upload(
+                upload.getString("id"), upload.getString("digest"), upload.getString("jar")),
         json.getString("pool"),
         json.getJsonObject("args"),
         json.getJsonArray("secrets", new JsonArray()).stream().map(String.class::cast).toList(),

@@ -50,7 +50,8 @@ public final class Node {
     if (roles.contains(Role.SCHEDULER)) {
       assembly.deploy(vertx, List.of(new SchedulerVerticle(fabric, settings)));
     }
-    var results = roles.contains(Role.RESULT_GETTER) ? new ResultGetterVerticle(fabric, settings) : null;
+    var results =
+        roles.contains(Role.RESULT_GETTER) ? new ResultGetterVerticle(fabric, settings) : null;
     if (results != null) {
       assembly.deploy(vertx, List.of(results));
       filbert = results.filbert(assembly::close);

@@ -8,9 +8,9 @@ import dev.filbert.Run;
 import dev.filbert.RunOptions;
 import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.concurrent.Callers;
-import dev.filbert.host.Ticket;
 import dev.filbert.host.RunHost;
 import dev.filbert.host.Submission;
+import dev.filbert.host.Ticket;
 import dev.filbert.host.program.Arguments;
 import dev.filbert.host.program.ProgramShelf;
 import io.vertx.core.Context;
@@ -83,7 +83,10 @@ final class HostedFilbert implements Filbert {
     RunOptions copy = new RunOptions(options);
     return callers.call(
         () ->
-            queue(new Submission(program.name(), program, Arguments.check(program, given), copy, false), false));
+            queue(
+                new Submission(
+                    program.name(), program, Arguments.check(program, given), copy, false),
+                false));
   }
 
   private Future<Run> queue(Submission submission, boolean byName) {

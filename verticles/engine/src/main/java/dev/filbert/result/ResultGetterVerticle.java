@@ -1,6 +1,5 @@
 package dev.filbert.result;
 
-import dev.filbert.host.store.RunStore;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.Filbert;
@@ -11,6 +10,7 @@ import dev.filbert.config.Settings;
 import dev.filbert.host.RunHost;
 import dev.filbert.host.bus.PublicAddresses;
 import dev.filbert.host.program.ProgramShelf;
+import dev.filbert.host.store.RunStore;
 import dev.filbert.submitter.Submitter;
 import dev.filbert.transport.Fabric;
 import io.vertx.core.Future;
@@ -59,7 +59,8 @@ public final class ResultGetterVerticle extends FilbertVerticle {
               RunHost host = new RunHost(context, submitter, fabric.host(), settings, store);
               ProgramShelf shelf = new ProgramShelf(loader);
               PublicAddresses addresses =
-                  new PublicAddresses(context, fabric, settings, submitter, host, shelf, pool, store);
+                  new PublicAddresses(
+                      context, fabric, settings, submitter, host, shelf, pool, store);
               parts = new Parts(submitter, host, shelf, addresses);
               return addresses.open().mapEmpty();
             })

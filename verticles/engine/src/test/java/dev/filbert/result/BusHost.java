@@ -15,7 +15,8 @@ import java.util.Map;
 
 /** A local master that is driven over its public addresses. */
 record BusHost(Filbert filbert) implements AutoCloseable {
-  static BusHost start(Path state, String store, Map<String, Program> programs, Object... settings) {
+  static BusHost start(
+      Path state, String store, Map<String, Program> programs, Object... settings) {
     FilbertOptions options =
         new FilbertOptions(fields(settings))
             .setMaster("local[2]")
@@ -35,7 +36,9 @@ record BusHost(Filbert filbert) implements AutoCloseable {
   }
 
   static List<Object> column(JsonObject json, String list, String field) {
-    return json.getJsonArray(list).stream().map(item -> ((JsonObject) item).getValue(field)).toList();
+    return json.getJsonArray(list).stream()
+        .map(item -> ((JsonObject) item).getValue(field))
+        .toList();
   }
 
   JsonObject ask(String operation, Object... request) {
@@ -45,7 +48,8 @@ record BusHost(Filbert filbert) implements AutoCloseable {
 
   /** The status and the detail. */
   String refusal(String operation, Object... request) {
-    ReplyException refusal = catchThrowableOfType(ReplyException.class, () -> ask(operation, request));
+    ReplyException refusal =
+        catchThrowableOfType(ReplyException.class, () -> ask(operation, request));
     return refusal == null ? "not refused" : refusal.failureCode() + " " + refusal.getMessage();
   }
 

@@ -27,7 +27,13 @@ import org.junit.jupiter.api.io.TempDir;
 
 class RunStoreTest {
   private static final JsonObject LOGIN =
-      JsonObject.of("pin", "s3cret-pin", "url", "jdbc:postgresql://db/x?user=me&password=hunter2", "town", "Uppsala");
+      JsonObject.of(
+          "pin",
+          "s3cret-pin",
+          "url",
+          "jdbc:postgresql://db/x?user=me&password=hunter2",
+          "town",
+          "Uppsala");
 
   private record Login() implements Program {
     @Override
@@ -53,7 +59,8 @@ class RunStoreTest {
       Map.of(
           "login", new Login(),
           "text", (run, args) -> Future.succeededFuture("x".repeat(args.getInteger("length", 1))),
-          "jobs", (run, args) -> run.range(0, 2, 1).count().compose(two -> run.range(0, 3, 1).count()));
+          "jobs",
+              (run, args) -> run.range(0, 2, 1).count().compose(two -> run.range(0, 3, 1).count()));
 
   @TempDir Path state;
 
@@ -77,21 +84,28 @@ class RunStoreTest {
         ids.add(0, host.submit("program", "text"));
         host.result((String) ids.get(0));
       }
-      assertThat(host.submit("program", "jobs", "idempotencyKey", "k")).isEqualTo(first.getString("id"));
+      assertThat(host.submit("program", "jobs", "idempotencyKey", "k"))
+          .isEqualTo(first.getString("id"));
     }
 
     try (var host = start()) {
       String id = first.getString("id");
-      assertThat(host.ask("submit", "program", "jobs", "idempotencyKey", "k")).isEqualTo(first.put("state", "succeeded"));
-      assertThat(host.refusal("submit", "program", "text", "idempotencyKey", "k")).startsWith("409");
+      assertThat(host.ask("submit", "program", "jobs", "idempotencyKey", "k"))
+          .isEqualTo(first.put("state", "succeeded"));
+      assertThat(host.refusal("submit", "program", "text", "idempotencyKey", "k"))
+          .startsWith("409");
       assertThat(host.result(id)).isEqualTo(3);
       JsonObject last = host.ask("jobs", "id", id, "limit", 1);
       assertThat(column(last, "jobs", "id")).containsExactly("1");
-      assertThat(column(host.ask("jobs", "id", id, "before", last.getString("next")), "stages", "id")).containsExactly("0");
-      assertThat(column(host.ask("events", "id", id), "events", "type")).containsExactly("snapshot", "run-ended");
+      assertThat(
+              column(host.ask("jobs", "id", id, "before", last.getString("next")), "stages", "id"))
+          .containsExactly("0");
+      assertThat(column(host.ask("events", "id", id), "events", "type"))
+          .containsExactly("snapshot", "run-ended");
       JsonObject page = host.ask("list", "limit", 3);
       assertThat(column(page, "runs", "id")).isEqualTo(ids.subList(0, 3));
-      assertThat(column(host.ask("list", "cursor", page.getString("next")), "runs", "id")).containsExactly(id);
+      assertThat(column(host.ask("list", "cursor", page.getString("next")), "runs", "id"))
+          .containsExactly(id);
       assertThat(column(host.ask("list", "state", "failed"), "runs", "id")).isEmpty();
     }
   }
@@ -103,11 +117,14 @@ class RunStoreTest {
       run = host.ask("submit", "program", "login", "args", LOGIN);
       host.once(run.getString("id"), "failed");
       showsNoSecret(host, run);
-      Object programs = host.filbert().vertx().eventBus().request("filbert.programs.list", null).await().body();
+      Object programs =
+          host.filbert().vertx().eventBus().request("filbert.programs.list", null).await().body();
       assertThat(programs.toString()).doesNotContain("s3cret");
       try (Stream<Path> files = Files.walk(state.resolve("runs"))) {
         for (Path file : files.toList()) {
-          assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file))).as("%s", file).endsWith("------");
+          assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+              .as("%s", file)
+              .endsWith("------");
         }
       }
     }
@@ -121,14 +138,22 @@ class RunStoreTest {
     Files.writeString(state.resolve("secret"), "another");
     try (var host = start()) {
       assertThat(host.once(run.getString("id"), "failed").fieldNames()).doesNotContain("args");
-      assertThat(host.refusal("retry", "id", run.getString("id"))).contains("another cluster secret");
+      assertThat(host.refusal("retry", "id", run.getString("id")))
+          .contains("another cluster secret");
     }
   }
 
   private static void showsNoSecret(BusHost host, JsonObject run) {
     String id = run.getString("id");
     assertThat(host.ask("get", "id", id).getJsonObject("args"))
-        .isEqualTo(JsonObject.of("pin", "***", "url", "jdbc:postgresql://db/x?user=me&password=***", "town", "Uppsala"));
+        .isEqualTo(
+            JsonObject.of(
+                "pin",
+                "***",
+                "url",
+                "jdbc:postgresql://db/x?user=me&password=***",
+                "town",
+                "Uppsala"));
     assertThat(
             List.of(
                 host.ask("get", "id", id, "watchToken", run.getString("watchToken")).encode(),
@@ -137,7 +162,11 @@ class RunStoreTest {
                 host.ask("jobs", "id", id).encode(),
                 host.ask("list").encode(),
                 host.refusal("result", "id", id)))
-        .allSatisfy(shown -> assertThat(shown).contains("Refused ***").doesNotContain("s3cret", "hunter2", "Uppsala"));
+        .allSatisfy(
+            shown ->
+                assertThat(shown)
+                    .contains("Refused ***")
+                    .doesNotContain("s3cret", "hunter2", "Uppsala"));
   }
 
   @Test
@@ -145,7 +174,14 @@ class RunStoreTest {
     List<String> ids = new ArrayList<>();
     try (var host = start("runs.store-size", 250_000)) {
       for (int i = 0; i < 4; i++) {
-        ids.add(host.submit("program", "text", "args", JsonObject.of("length", 100_000), "idempotencyKey", "k" + i));
+        ids.add(
+            host.submit(
+                "program",
+                "text",
+                "args",
+                JsonObject.of("length", 100_000),
+                "idempotencyKey",
+                "k" + i));
         host.result(ids.get(i));
       }
       awaitListed(host, ids.get(3), ids.get(2));
@@ -158,7 +194,10 @@ class RunStoreTest {
   }
 
   private static void awaitListed(BusHost host, Object... ids) {
-    await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> assertThat(column(host.ask("list"), "runs", "id")).containsExactly(ids));
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(
+            () -> assertThat(column(host.ask("list"), "runs", "id")).containsExactly(ids));
   }
 
   @Test
@@ -192,7 +231,9 @@ class RunStoreTest {
       host.result(kept);
       JsonObject large = JsonObject.of("filler", "x".repeat(500_000));
 
-      assertThat(host.refusal("submit", "program", "text", "args", large, "idempotencyKey", "k")).startsWith("507").contains("small.db is full");
+      assertThat(host.refusal("submit", "program", "text", "args", large, "idempotencyKey", "k"))
+          .startsWith("507")
+          .contains("small.db is full");
 
       awaitListed(host, kept);
       assertThat(host.result(host.submit("program", "text", "idempotencyKey", "k"))).isEqualTo("x");
@@ -221,7 +262,8 @@ class RunStoreTest {
       host.result(host.submit("program", "text"));
     }
     assertThat(state).isEmptyDirectory();
-    assertThatThrownBy(() -> BusHost.start(state, "jdbc:postgresql://me:hunter2@127.0.0.1/x", PROGRAMS))
+    assertThatThrownBy(
+            () -> BusHost.start(state, "jdbc:postgresql://me:hunter2@127.0.0.1/x", PROGRAMS))
         .hasMessageContaining("runs.store")
         .hasMessageNotContaining("hunter2");
   }

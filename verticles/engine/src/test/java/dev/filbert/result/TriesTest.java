@@ -47,10 +47,14 @@ class TriesTest {
 
   private static final Map<String, Program> PROGRAMS =
       Map.of(
-          "resumable", new TwoJobs(true),
-          "plain", new TwoJobs(false),
-          "sleep", (run, args) -> Promise.promise().future().map(sleep()),
-          "echo", (run, args) -> Future.succeededFuture(args));
+          "resumable",
+          new TwoJobs(true),
+          "plain",
+          new TwoJobs(false),
+          "sleep",
+          (run, args) -> Promise.promise().future().map(sleep()),
+          "echo",
+          (run, args) -> Future.succeededFuture(args));
 
   @TempDir Path state;
 
@@ -105,7 +109,8 @@ class TriesTest {
             .endsWith("run-ended");
         assertThat(host.refusal("retry", "id", id)).startsWith("409").contains("succeeded");
       }
-      assertThat(column(host.ask("list"), "runs", "state")).containsExactly("succeeded", "succeeded");
+      assertThat(column(host.ask("list"), "runs", "state"))
+          .containsExactly("succeeded", "succeeded");
     }
   }
 
@@ -133,8 +138,11 @@ class TriesTest {
       host.ask("cancel", "id", id);
 
       host.once(id, "cancelled");
-      JsonObject totals = (JsonObject) host.filbert().vertx().eventBus().request("filbert.stats", null).await().body();
-      assertThat(List.of(totals.getInteger("queued"), totals.getInteger("running"))).containsOnly(0);
+      JsonObject totals =
+          (JsonObject)
+              host.filbert().vertx().eventBus().request("filbert.stats", null).await().body();
+      assertThat(List.of(totals.getInteger("queued"), totals.getInteger("running")))
+          .containsOnly(0);
     }
   }
 
@@ -145,7 +153,11 @@ class TriesTest {
     String queued;
     try (var host = BusHost.start(state, "embedded", PROGRAMS, "runs.max-concurrent", 2)) {
       resumable = host.submit("program", "resumable");
-      await().atMost(Duration.ofMinutes(1)).until(() -> column(host.ask("get", "id", resumable), "jobs", "state").contains("succeeded"));
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(
+              () ->
+                  column(host.ask("get", "id", resumable), "jobs", "state").contains("succeeded"));
       plain = host.submit("program", "sleep");
       queued = host.submit("program", "echo", "args", JsonObject.of("n", 7));
     }
@@ -154,7 +166,8 @@ class TriesTest {
 
     try (var host = BusHost.start(state, "embedded", PROGRAMS)) {
       assertThat(host.result(resumable)).isEqualTo(1);
-      assertThat(column(host.ask("get", "id", resumable), "tries", "state")).containsExactly("interrupted", "succeeded");
+      assertThat(column(host.ask("get", "id", resumable), "tries", "state"))
+          .containsExactly("interrupted", "succeeded");
       assertThat(host.result(queued)).isEqualTo(JsonObject.of("n", 7));
       assertThat(host.refusal("result", "id", plain)).startsWith("409").contains("was closed");
     }

@@ -22,7 +22,9 @@ class LastingRunsTest {
       """
       import dev.filbert.*;
       public class Uploaded implements Program {
-        public io.vertx.core.Future<?> execute(Run run, io.vertx.core.json.JsonObject args) {
+        public boolean resumable() { return true; }
+        public io.vertx.core.Future<?> execute(Run run, io.vertx.core.json.JsonObject args) throws Exception {
+          while (!new java.io.File(args.getString("gate", ".")).exists()) Thread.sleep(10);
           return run.range(0, 4, 2).map(n -> n * n).reduce(Long::sum);
         }
       }
@@ -111,7 +113,7 @@ class LastingRunsTest {
         patiently().until(() -> "queued".equals(b.run(resumable).getString("state")));
         assertThat(b.submit(keyA)).isEqualTo(ofA);
         a.start();
-        assertThat(a.submit(keyA)).isEqualTo(ofA);
+        assertThat(List.of(a.submit(keyA), a.submit(keyB))).containsExactly(ofA, ofB);
         patiently().until(() -> a.get("/runs").text().contains('"' + ofB + '"'));
         Files.createFile(folder.resolve("gate"));
 
@@ -151,6 +153,7 @@ class LastingRunsTest {
       assertThat(folder.resolve("paused.out").toFile().listFiles((out, name) -> name.startsWith("part-"))).singleElement(as(FILE)).hasContent("" + b.process.pid());
       patiently().until(() -> "running".equals(b.run(plain).getString("state")));
 
+      String uploaded = a.submit(JsonObject.of("upload", a.post("/uploads", SOURCE).getString("upload"), "args", JsonObject.of("gate", folder.resolve("killed").toString())));
       String killed = a.submit(gated("resumable", "killed"));
       first = firstResult("killed");
       a.close();
@@ -158,8 +161,9 @@ class LastingRunsTest {
 
       assertThat(b.result(killed)).isEqualTo(first);
       assertThat(tries(b, killed)).containsExactly("lost", "succeeded");
-      assertThat(b.get("/runs").json().getJsonArray("runs")).hasSize(3);
-      assertThat(a.log() + b.log()).doesNotContain(PostgresServer.PASSWORD);
+      assertThat(b.result(uploaded)).isEqualTo(14);
+      assertThat(b.get("/runs").json().getJsonArray("runs")).hasSize(4);
+      assertThat(a.log() + b.log()).doesNotContain(PostgresServer.PASSWORD, "run store");
     } finally {
       vertx.close().await();
     }

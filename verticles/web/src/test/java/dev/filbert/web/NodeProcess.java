@@ -164,7 +164,7 @@ final class NodeProcess implements AutoCloseable {
       System.out.println("Ready.");
       System.in.readAllBytes(); // Until the test's process has gone.
     } catch (RuntimeException e) {
-      e.printStackTrace();
+      System.out.println("Cannot start: " + e);
     } finally {
       Runtime.getRuntime().halt(0);
     }

@@ -1,16 +1,14 @@
 package dev.filbert.host.bus;
 
-import dev.filbert.code.CodeDigest;
-import java.util.function.Function;
-import java.util.List;
-import dev.filbert.host.Ticket;
-import dev.filbert.Run;
 import dev.filbert.Program;
+import dev.filbert.Run;
 import dev.filbert.RunOptions;
 import dev.filbert.cluster.Secrets;
+import dev.filbert.code.CodeDigest;
 import dev.filbert.host.HostedRun;
 import dev.filbert.host.RunHost;
 import dev.filbert.host.Submission;
+import dev.filbert.host.Ticket;
 import dev.filbert.host.program.ResultJson;
 import dev.filbert.id.RunId;
 import io.vertx.core.Future;
@@ -18,13 +16,12 @@ import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
-import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Starts programs on this result getter, once for each idempotency key in the whole cluster. */
@@ -47,7 +44,12 @@ final class Admission {
   private final Function<Request, Future<JsonObject>> getRun;
   private int claiming;
 
-  Admission(RunHost host, Registry registry, Peers peers, Archivist archivist, Function<Request, Future<JsonObject>> getRun) {
+  Admission(
+      RunHost host,
+      Registry registry,
+      Peers peers,
+      Archivist archivist,
+      Function<Request, Future<JsonObject>> getRun) {
     this.host = host;
     this.registry = registry;
     this.peers = peers;
@@ -57,23 +59,31 @@ final class Admission {
 
   /** Refuses a misspelt field of a submission. */
   static void checkFields(Request request) {
-    request.allowOnly(List.of("program", "upload", "args", "pool", "idempotencyKey", "retries", "timeout"));
+    request.allowOnly(
+        List.of("program", "upload", "args", "pool", "idempotencyKey", "retries", "timeout"));
   }
 
   /** What is kept under an idempotency key. */
   static JsonObject claim(String run, @Nullable Ticket ticket) {
     JsonObject claim = JsonObject.of("id", run);
-    return ticket == null ? claim : claim.put("watchToken", ticket.watchToken()).put("fingerprint", ticket.fingerprint());
+    return ticket == null
+        ? claim
+        : claim.put("watchToken", ticket.watchToken()).put("fingerprint", ticket.fingerprint());
   }
 
   Future<Admitted> admit(
-      String name, Program program, RunOptions options, Request request, Ticket.@Nullable Upload upload) {
+      String name,
+      Program program,
+      RunOptions options,
+      Request request,
+      Ticket.@Nullable Upload upload) {
     Submission submission =
         Submission.named(
             name, program, request.object("args"), options.setPool(request.name("pool")));
     String given = request.name("idempotencyKey");
     String key = given == null ? null : digest(given);
-    String fingerprint = key == null ? "" : fingerprint(name, request, upload == null ? "" : upload.digest());
+    String fingerprint =
+        key == null ? "" : fingerprint(name, request, upload == null ? "" : upload.digest());
     Ticket plain = Ticket.of(submission, true);
     Ticket ticket =
         new Ticket(
@@ -94,7 +104,8 @@ final class Admission {
       }
       return start(host.nextId(), submission, ticket);
     }
-    // Stores keep a key for longer than the registry, which settles races and speaks for the absent.
+    // Stores keep a key for longer than the registry, which settles races and speaks for the
+    // absent.
     return peers
         .findClaim(key)
         .compose(
@@ -104,7 +115,8 @@ final class Admission {
                     : claimAndStart(key, fingerprint, submission, ticket));
   }
 
-  private Future<Admitted> claimAndStart(String key, String fingerprint, Submission submission, Ticket ticket) {
+  private Future<Admitted> claimAndStart(
+      String key, String fingerprint, Submission submission, Ticket ticket) {
     if (!host.hasRoom(claiming)) {
       return registry
           .claimOf(key)
@@ -119,14 +131,19 @@ final class Admission {
             held ->
                 held.isPresent()
                     ? repeat(key, held.get(), fingerprint, LOOKS)
-                    : start(id, submission, ticket).recover(failure -> afterRefusal(key, fingerprint, failure)));
+                    : start(id, submission, ticket)
+                        .recover(failure -> afterRefusal(key, fingerprint, failure)));
   }
 
   /** A host of another cluster that shares the store may have been faster. */
   private Future<Admitted> afterRefusal(String key, String fingerprint, Throwable failure) {
     return registry
         .release(key)
-        .transform(released -> failure instanceof Unreachable ? peers.findClaim(key) : Future.failedFuture(failure))
+        .transform(
+            released ->
+                failure instanceof Unreachable
+                    ? peers.findClaim(key)
+                    : Future.failedFuture(failure))
         .compose(held -> repeat(key, held.orElseThrow(Unreachable::new), fingerprint, LOOKS));
   }
 
@@ -139,7 +156,8 @@ final class Admission {
     String key = digest(given);
     return peers
         .findClaim(key)
-        .compose(stored -> stored.isPresent() ? Future.succeededFuture(stored) : registry.claimOf(key))
+        .compose(
+            stored -> stored.isPresent() ? Future.succeededFuture(stored) : registry.claimOf(key))
         .compose(
             held ->
                 repeat(
@@ -159,9 +177,13 @@ final class Admission {
 
   private Future<Admitted> start(RunId id, Submission submission, Ticket ticket) {
     Future<Run> stored = host.submit(id, submission, ticket);
-    HostedRun hosted = host.find(id.value()).orElseThrow();
+    HostedRun hosted = host.find(id.value()).orElse(null);
+    if (hosted == null) {
+      return Future.failedFuture(stored.cause());
+    }
     JsonObject reply = reply(id.value(), hosted.journal().state().label(), ticket.watchToken());
-    return stored.compose(run -> archivist.secure(hosted).map(new Admitted(reply, Optional.of(run))));
+    return stored.compose(
+        run -> archivist.secure(hosted).map(new Admitted(reply, Optional.of(run))));
   }
 
   private static JsonObject reply(String id, String state, @Nullable String watchToken) {

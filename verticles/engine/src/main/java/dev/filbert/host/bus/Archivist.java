@@ -22,8 +22,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Copies this result getter's runs to its store, so that they outlive it, and to the registry, so
- * that others can answer while it is away. A program is copied at each milestone. Progress and other
- * runs wait for a round, which keeps a tiny one cheap.
+ * that others can answer while it is away. A program is copied at each milestone. Progress and
+ * other runs wait for a round, which keeps a tiny one cheap.
  */
 final class Archivist implements RunHost.Listener {
   private static final long ROUND_MILLIS = 1_000;
@@ -52,7 +52,8 @@ final class Archivist implements RunHost.Listener {
   private boolean failing;
 
   /** Unless it is {@code clustered}, the registry is used for keys alone. */
-  Archivist(RunHost host, @Nullable RunStore store, Registry registry, Peers peers, boolean clustered) {
+  Archivist(
+      RunHost host, @Nullable RunStore store, Registry registry, Peers peers, boolean clustered) {
     this.host = host;
     this.store = store;
     this.registry = registry;
@@ -79,7 +80,8 @@ final class Archivist implements RunHost.Listener {
 
   /** Like {@link #secure}, but it waits for the store, and fails with it. */
   Future<Void> store(HostedRun run) {
-    return (store == null ? Future.<Void>succeededFuture() : current(run, true).stored).compose(stored -> secure(run));
+    return (store == null ? Future.<Void>succeededFuture() : current(run, true).stored)
+        .compose(stored -> secure(run));
   }
 
   RunRecord recordOf(HostedRun run) {
@@ -194,7 +196,9 @@ final class Archivist implements RunHost.Listener {
             () -> {
               RunStore.State state = record.stored(result);
               boolean owns = isAdded ? to.save(state) : to.add(birthOf(run.ticket()), state);
-              if (owns && run.ticket().resumable() && record.state().equals(RunState.SUCCEEDED.label())) {
+              if (owns
+                  && run.ticket().resumable()
+                  && record.state().equals(RunState.SUCCEEDED.label())) {
                 to.clearMemory(record.id());
               }
               return owns;

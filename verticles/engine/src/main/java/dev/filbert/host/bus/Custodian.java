@@ -1,5 +1,6 @@
 package dev.filbert.host.bus;
 
+import dev.filbert.host.store.Retention;
 import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.config.Settings;
 import dev.filbert.host.RunHost;
@@ -9,9 +10,9 @@ import dev.filbert.host.store.RunStore;
 import dev.filbert.host.store.StoreFailure;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
-import java.util.Iterator;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +22,8 @@ import org.slf4j.LoggerFactory;
 /** A store's upkeep: it renews the lease, takes in the runs whose owner has gone, and sweeps. */
 final class Custodian {
   private static final int BEATS_PER_LEASE = 10;
-  private static final Duration SWEEP_EVERY = Duration.ofMinutes(1);
+
+  private static final Duration REPORT_EVERY = Duration.ofMinutes(1);
 
   /** How long an application has to register the programs of its own store's runs. */
   private static final Duration OWN_PROGRAM_PATIENCE = Duration.ofSeconds(15);
@@ -47,11 +49,16 @@ final class Custodian {
   private Future<?> renewing = Future.succeededFuture();
   private Future<?> adopting = Future.succeededFuture();
   private Future<?> sweeping = Future.succeededFuture();
-  private long sweptNanos = System.nanoTime() - SWEEP_EVERY.toNanos();
+  private long reportedNanos = System.nanoTime() - REPORT_EVERY.toNanos();
   private long timer = -1;
 
   Custodian(
-      RunStore store, History history, Revival revival, Registry registry, EventPublisher publisher, Settings settings) {
+      RunStore store,
+      History history,
+      Revival revival,
+      Registry registry,
+      EventPublisher publisher,
+      Settings settings) {
     this.store = store;
     this.history = history;
     this.revival = revival;
@@ -66,6 +73,9 @@ final class Custodian {
     long beat = Math.max(1, settings.duration("runs.lease").toMillis() / BEATS_PER_LEASE);
     timer = context.owner().setPeriodic(1, beat, due -> tick());
     if (clustered && !store.isShared()) {
+      if (store.hadPeers()) {
+        history.peers().expectCompany();
+      }
       shareLatest();
     }
   }
@@ -82,7 +92,16 @@ final class Custodian {
 
   private void tick() {
     if (renewing.isComplete()) {
-      renewing = leaseThread.call(context, store::renewLease).onSuccess(this::renewed);
+      boolean hasPeers = history.peers().expectsCompany() || !history.peers().isAlone();
+      renewing =
+          leaseThread
+              .call(
+                  context,
+                  () -> {
+                    store.notePeers(hasPeers);
+                    return store.renewLease();
+                  })
+              .onComplete(this::renewed, this::report);
     }
   }
 
@@ -98,12 +117,21 @@ final class Custodian {
                   strays ->
                       strays.isEmpty()
                           ? Future.succeededFuture()
-                          : revival.shelf().all(context, revival.pool()).compose(programs -> adoptAll(strays, programs.keySet())));
+                          : revival
+                              .shelf()
+                              .all(context, revival.pool())
+                              .compose(programs -> adoptAll(strays, programs.keySet())))
+              .onFailure(this::report);
     }
-    long period = Math.min(SWEEP_EVERY.toNanos(), settings.duration("runs.store-age").toNanos() / 4);
-    if (sweeping.isComplete() && (store.hasGrown() || System.nanoTime() - sweptNanos > period)) {
-      sweptNanos = System.nanoTime();
-      sweeping = store.call(context, store::sweep).onSuccess(expired -> expired.forEach(this::forget));
+    if (sweeping.isComplete() && store.retention().isDue()) {
+      sweeping = store.call(context, store.retention()::sweep).onComplete(expired -> expired.forEach(this::forget), this::report);
+    }
+  }
+
+  private void report(Throwable failure) {
+    if (System.nanoTime() - reportedNanos > REPORT_EVERY.toNanos() && !host.isDraining()) {
+      reportedNanos = System.nanoTime();
+      LoggerFactory.getLogger(Custodian.class).error("{}", failure.getMessage());
     }
   }
 
@@ -114,7 +142,10 @@ final class Custodian {
     lacking = new HashMap<>();
     Future<?> all = Future.succeededFuture();
     for (RunStore.Stray stray : strays) {
-      boolean canLoad = stray.isUpload() ? settings.flag("web.uploads") : stray.program() != null && programs.contains(stray.program());
+      boolean canLoad =
+          stray.isUpload()
+              ? settings.flag("web.uploads")
+              : stray.program() != null && programs.contains(stray.program());
       long since = before.getOrDefault(stray.id(), System.nanoTime());
       boolean isOverdue = System.nanoTime() - since > patience.toNanos();
       if (!canLoad) {
@@ -122,7 +153,16 @@ final class Custodian {
       }
       // Any host can tell at first sight whether a run has to end.
       if (canLoad || isOverdue || !before.containsKey(stray.id())) {
-        all = all.transform(earlier -> history.find(stray.id()).compose(found -> found.isEmpty() ? Future.succeededFuture() : adopt(found.get(), canLoad, isOverdue)));
+        all =
+            all.transform(
+                earlier ->
+                    history
+                        .find(stray.id())
+                        .compose(
+                            found ->
+                                found.isEmpty()
+                                    ? Future.succeededFuture()
+                                    : adopt(found.get(), canLoad, isOverdue)));
       }
     }
     return all;
@@ -136,18 +176,27 @@ final class Custodian {
       return end(run, record);
     } else if (!canLoad) {
       String program = "the program '" + record.summary().getString("program") + "'";
-      return isOverdue ? giveUp(run, "No node with its store can load " + program + ".") : Future.succeededFuture();
+      return isOverdue
+          ? giveUp(run, "No node with its store can load " + program + ".")
+          : Future.succeededFuture();
     } else if (!host.hasRoom(0)) {
       return Future.succeededFuture();
     }
     return revival
         .revive(record.takenOver(), run.ticket(), run)
-        .onSuccess(revived -> LoggerFactory.getLogger(Custodian.class).info("Run {} goes on here.", record.id()))
+        .onSuccess(
+            revived ->
+                LoggerFactory.getLogger(Custodian.class).info("Run {} goes on here.", record.id()))
         .transform(
             revived -> {
               Throwable failure = revived.cause();
-              boolean mayPass = failure instanceof Unreachable || failure instanceof StoreFailure || host.isDraining();
-              return failure == null || mayPass ? Future.succeededFuture() : giveUp(run, String.valueOf(failure.getMessage()));
+              boolean mayPass =
+                  failure instanceof Unreachable
+                      || failure instanceof StoreFailure
+                      || host.isDraining();
+              return failure == null || mayPass
+                  ? Future.succeededFuture()
+                  : giveUp(run, String.valueOf(failure.getMessage()));
             });
   }
 
@@ -171,7 +220,7 @@ final class Custodian {
             });
   }
 
-  private void forget(RunStore.Expired run) {
+  private void forget(Retention.Expired run) {
     host.find(run.id()).ifPresent(kept -> host.drop(kept, "The run has expired."));
     registry.delete(run.id());
     if (run.key() != null) {
@@ -179,7 +228,9 @@ final class Custodian {
     }
   }
 
-  /** Refills a registry that has restarted too, so that others can answer if this node goes again. */
+  /**
+   * Refills a registry that has restarted too, so that others can answer if this node goes again.
+   */
   private void shareLatest() {
     int limit = settings.integer("runs.max-retained", 1, Integer.MAX_VALUE);
     store
@@ -191,7 +242,12 @@ final class Custodian {
     if (rows.hasNext() && room > 0 && !host.isDraining()) {
       history
           .find(rows.next().summary().getString("id"))
-          .compose(found -> found.filter(run -> run.record().hasEnded()).map(this::share).orElse(Future.succeededFuture(0L)))
+          .compose(
+              found ->
+                  found
+                      .filter(run -> run.record().hasEnded())
+                      .map(this::share)
+                      .orElse(Future.succeededFuture(0L)))
           .onSuccess(bytes -> share(rows, room - bytes));
     }
   }
@@ -201,6 +257,11 @@ final class Custodian {
     if (record.key() != null) {
       registry.claim(record.key(), Admission.claim(record.id(), run.ticket()));
     }
-    return history.recorded(run).result().get().compose(result -> registry.write(record, result)).map(record.bytes());
+    return history
+        .recorded(run)
+        .result()
+        .get()
+        .compose(result -> registry.write(record, result))
+        .map(record.bytes());
   }
 }

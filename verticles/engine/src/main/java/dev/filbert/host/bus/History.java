@@ -42,23 +42,32 @@ record History(Context context, RunHost host, Peers peers, @Nullable RunStore st
   /** The claim of the run that has an idempotency key, or an empty object. */
   Future<JsonObject> claimOf(String key) {
     return read(from -> from.findByKey(key))
-        .map(found -> found.map(run -> Admission.claim(run.row.id(), run.ticket)).orElseGet(JsonObject::new));
+        .map(
+            found ->
+                found
+                    .map(run -> Admission.claim(run.row.id(), run.ticket))
+                    .orElseGet(JsonObject::new));
   }
 
   RecordedRun recorded(Stored run) {
     return new RecordedRun(
-        context, run.present(), () -> run.store.call(context, () -> run.store.result(run.row.id())));
+        context,
+        run.present(),
+        () -> run.store.call(context, () -> run.store.result(run.row.id())));
   }
 
   /** Adds the stored runs that no host lists from its memory. */
   Future<RunList> addTo(RunList listing) {
     RunStore from = store;
     Future<List<RunStore.Listed>> page =
-        from == null ? Future.succeededFuture(List.of()) : from.call(context, () -> listing.readFrom(from));
+        from == null
+            ? Future.succeededFuture(List.of())
+            : from.call(context, () -> listing.readFrom(from));
     return page.map(
         rows -> {
           for (RunStore.Listed row : rows) {
-            boolean atPeer = row.isOwned() && !row.summary().containsKey("ended") && peers.knows(row.owner());
+            boolean atPeer =
+                row.isOwned() && !row.summary().containsKey("ended") && peers.knows(row.owner());
             if (!atPeer && host.find(row.summary().getString("id")).isEmpty()) {
               listing.add(row.summary());
             }

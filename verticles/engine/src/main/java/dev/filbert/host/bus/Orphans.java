@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The runs whose result getter has gone. It fails those that cannot go on, answers for all of them from
- * the registry, and keeps the latest within the same bounds as a node's own.
+ * The runs whose result getter has gone. It fails those that cannot go on, answers for all of them
+ * from the registry, and keeps the latest within the same bounds as a node's own.
  */
 final class Orphans {
   private record Known(JsonObject summary, @Nullable String key, long bytes) {}
@@ -52,13 +52,23 @@ final class Orphans {
 
   /** The run as the registry has it, if it has ended or its host is known to have gone. */
   Future<Optional<RecordedRun>> find(String run) {
-    return read(run).map(found -> found.map(record -> new RecordedRun(registry.context(), record, () -> registry.readResult(run))));
+    return read(run)
+        .map(
+            found ->
+                found.map(
+                    record ->
+                        new RecordedRun(
+                            registry.context(), record, () -> registry.readResult(run))));
   }
 
   private Future<Optional<RunRecord>> read(String run) {
     return registry
         .read(run)
-        .map(found -> found.filter(record -> record.hasEnded() || peers.hasDeparted(record.owner())).map(this::settle));
+        .map(
+            found ->
+                found
+                    .filter(record -> record.hasEnded() || peers.hasDeparted(record.owner()))
+                    .map(this::settle));
   }
 
   /** Looks for runs whose host is not among the peers; {@code departed} has just gone, if any. */
@@ -101,7 +111,8 @@ final class Orphans {
 
   private void trim() {
     List<Known> newestFirst = new ArrayList<>(known.values());
-    newestFirst.sort(Comparator.comparingLong(run -> -run.summary.getLong("ended", Long.MAX_VALUE)));
+    newestFirst.sort(
+        Comparator.comparingLong(run -> -run.summary.getLong("ended", Long.MAX_VALUE)));
     long bytes = 0;
     for (int i = 0; i < newestFirst.size(); i++) {
       Known run = newestFirst.get(i);

@@ -85,7 +85,10 @@ record OwnRuns(Context context, RunHost host, Archivist archivist, BlockingPool 
               }
               return reply.failed()
                   ? Future.failedFuture(reply.cause())
-                  : Future.succeededFuture(operation == Operation.GET ? reply.result() : run.masks().hide(reply.result()));
+                  : Future.succeededFuture(
+                      operation == Operation.GET
+                          ? reply.result()
+                          : run.masks().hide(reply.result()));
             });
   }
 
@@ -94,7 +97,8 @@ record OwnRuns(Context context, RunHost host, Archivist archivist, BlockingPool 
     long wait = Math.min(request.waitMillis(), MAX_WAIT_MILLIS);
     return switch (operation) {
       case GET -> Future.succeededFuture(shown(run.detail(), request));
-      case JOBS -> Future.succeededFuture(journal.report().graph(jobsBefore(request), jobLimit(request)));
+      case JOBS ->
+          Future.succeededFuture(journal.report().graph(jobsBefore(request), jobLimit(request)));
       case STAGE -> pool.call(context, stage(journal, request).statistics());
       case ATTEMPTS ->
           Future.succeededFuture(
@@ -107,7 +111,8 @@ record OwnRuns(Context context, RunHost host, Archivist archivist, BlockingPool 
               .map(page -> page.toJson(journal.id()));
       case RESULT ->
           host.awaitEvents(run, journal.seq(), false, wait)
-              .map(news -> resultOf(run.masks().hide(journal.report().summary()), run.resultJson()));
+              .map(
+                  news -> resultOf(run.masks().hide(journal.report().summary()), run.resultJson()));
       case CANCEL -> act(run, cancellation(request, run));
       case KILL -> act(run, kill(request));
       default -> throw new IllegalStateException(operation + " is not about one run.");

@@ -1,10 +1,9 @@
 package dev.filbert.host.bus;
 
-import dev.filbert.host.RunHost;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.concurrent.Callers;
+import dev.filbert.host.RunHost;
 import dev.filbert.id.Address;
 import dev.filbert.transport.Fabric;
 import io.vertx.core.Context;
@@ -18,6 +17,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -43,6 +43,7 @@ final class Peers {
 
   private static final int VERSION = 1;
   private static final int MAX_REMEMBERED_DEPARTURES = 1_000;
+  private static final long COMPANY_PATIENCE_MILLIS = 10_000;
   private static final long FIRST_REPEAT_MILLIS = 500;
   private static final long LAST_REPEAT_MILLIS = 32_000;
 
@@ -73,12 +74,14 @@ final class Peers {
   private @Nullable Channel channel;
   private Runnable stopWatching = () -> {};
   private long repeat = -1;
+  private Promise<Void> company = Promise.promise();
 
   Peers(Context context, Fabric fabric, String id, Listener listener) {
     this.context = context;
     this.fabric = fabric;
     this.id = id;
     this.listener = listener;
+    company.complete();
   }
 
   Future<?> open() {
@@ -112,6 +115,25 @@ final class Peers {
     if (againInMillis <= LAST_REPEAT_MILLIS) {
       repeat = context.owner().setTimer(againInMillis, timer -> introduce(2 * againInMillis));
     }
+  }
+
+  /**
+   * For a node that had peers before its restart, and may have founded a cluster of its own that
+   * they have yet to find. Until then it cannot say that a run or a key does not exist.
+   */
+  void expectCompany() {
+    if (isAlone()) {
+      company = Promise.promise();
+      context.owner().setTimer(COMPANY_PATIENCE_MILLIS, late -> company.tryComplete());
+    }
+  }
+
+  boolean expectsCompany() {
+    return !company.future().isComplete();
+  }
+
+  boolean isAlone() {
+    return peers.keySet().stream().noneMatch(this::knows);
   }
 
   /** Asks every result getter to show itself. */
@@ -150,7 +172,9 @@ final class Peers {
     String first = RunHost.hostOf(run);
     return knows(first)
         ? Optional.of(first)
-        : peers.keySet().stream().filter(key -> RunHost.shareStore(key, run) && knows(key)).findFirst();
+        : peers.keySet().stream()
+            .filter(key -> RunHost.shareStore(key, run) && knows(key))
+            .findFirst();
   }
 
   private boolean isPresent(Peer peer) {
@@ -204,8 +228,14 @@ final class Peers {
 
   /** Looks for an idempotency key in every store of the cluster. */
   Future<Optional<JsonObject>> findClaim(String key) {
+    boolean hadAnswerOfAll = !expectsCompany();
     return survey(JsonObject.of("claim", key))
-        .map(replies -> replies.values().stream().filter(claim -> !claim.isEmpty()).findFirst());
+        .map(replies -> replies.values().stream().filter(claim -> !claim.isEmpty()).findFirst())
+        .compose(
+            found ->
+                found.isEmpty() && !hadAnswerOfAll
+                    ? company.future().compose(met -> findClaim(key))
+                    : Future.succeededFuture(found));
   }
 
   /** Has every node publish events on its own bus, and tells whether anybody listens. */
@@ -247,6 +277,7 @@ final class Peers {
       return;
     }
     Peer peer = add(announcement);
+    company.tryComplete();
     if (kind.equals("bye")) {
       peer.stopped = true;
       depart(from, peer);
@@ -262,7 +293,13 @@ final class Peers {
         .otherwise(
             failure -> {
               Refusal refusal = Refusal.of(failure);
-              return JsonObject.of("status", refusal.status(), "detail", refusal.detail(), "again", failure instanceof Unreachable);
+              return JsonObject.of(
+                  "status",
+                  refusal.status(),
+                  "detail",
+                  refusal.detail(),
+                  "again",
+                  failure instanceof Unreachable);
             });
   }
 

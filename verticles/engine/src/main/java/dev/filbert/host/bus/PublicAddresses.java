@@ -1,7 +1,5 @@
 package dev.filbert.host.bus;
 
-import org.jspecify.annotations.Nullable;
-import dev.filbert.host.store.RunStore;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.Program;
@@ -10,6 +8,7 @@ import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.config.Settings;
 import dev.filbert.host.RunHost;
 import dev.filbert.host.program.ProgramShelf;
+import dev.filbert.host.store.RunStore;
 import dev.filbert.id.Names;
 import dev.filbert.submitter.Submitter;
 import dev.filbert.transport.Fabric;
@@ -28,6 +27,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Serves the public addresses for the whole cluster, and its share of them for the peers. */
 public final class PublicAddresses {
@@ -81,7 +81,10 @@ public final class PublicAddresses {
     admission = new Admission(host, registry, peers, archivist, run -> serve(Operation.GET, run));
     uploads = new UploadedPrograms(admission, history, pool, shelf.loader(), settings.workDir());
     Revival revival = new Revival(context, host, peers, archivist, shelf, uploads, pool);
-    custodian = store == null ? null : new Custodian(store, history, revival, registry, publisher, settings);
+    custodian =
+        store == null
+            ? null
+            : new Custodian(store, history, revival, registry, publisher, settings);
     OwnRuns own = new OwnRuns(context, host, archivist, pool);
     router = new RunRouter(context, host, own, peers, orphans, history, revival, custodian);
     roster = new ExecutorRoster(submitter, host);

@@ -22,21 +22,23 @@ record RecordedRun(Context context, RunRecord record, Supplier<Future<Optional<S
   private Future<JsonObject> answer(Operation operation, Request request) {
     return switch (operation) {
       case GET -> Future.succeededFuture(OwnRuns.shown(record.detail(), request));
-      case JOBS -> Future.succeededFuture(record.jobs(OwnRuns.jobsBefore(request), OwnRuns.jobLimit(request)));
+      case JOBS ->
+          Future.succeededFuture(
+              record.jobs(OwnRuns.jobsBefore(request), OwnRuns.jobLimit(request)));
       case EVENTS -> Future.succeededFuture(record.eventsAfter(OwnRuns.cursorOf(request)));
       case RESULT -> result.get().map(json -> OwnRuns.resultOf(record.summary(), json));
       case CANCEL, KILL -> {
         if (operation == Operation.CANCEL && !record.hasEnded()) {
           throw new Unreachable();
         }
-        yield Future.succeededFuture(JsonObject.of("id", record.id(), "state", record.state(), "found", false));
+        yield Future.succeededFuture(
+            JsonObject.of("id", record.id(), "state", record.state(), "found", false));
       }
       case RETRY ->
           throw record.lasting()
               ? new Unreachable()
               : new Refusal(410, "The run's code and arguments have gone with its node.");
-      default ->
-          throw new Refusal(410, "The details of this run's stages are no longer kept.");
+      default -> throw new Refusal(410, "The details of this run's stages are no longer kept.");
     };
   }
 }

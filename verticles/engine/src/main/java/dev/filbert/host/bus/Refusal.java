@@ -1,7 +1,7 @@
 package dev.filbert.host.bus;
 
-import dev.filbert.host.store.StoreFailure;
 import dev.filbert.host.journal.Clip;
+import dev.filbert.host.store.StoreFailure;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;

@@ -1,6 +1,5 @@
 package dev.filbert.host.bus;
 
-import java.util.Map;
 import dev.filbert.config.Suggestion;
 import dev.filbert.host.journal.Clip;
 import io.vertx.core.json.JsonObject;
@@ -8,6 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

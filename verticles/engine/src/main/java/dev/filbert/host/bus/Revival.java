@@ -29,15 +29,20 @@ record Revival(
     BlockingPool pool) {
 
   /** Retries an ended run, which is {@code stored} if this host has a store. */
-  Future<JsonObject> retry(Request request, RunRecord record, @Nullable Ticket ticket, @Nullable Stored stored) {
+  Future<JsonObject> retry(
+      Request request, RunRecord record, @Nullable Ticket ticket, @Nullable Stored stored) {
     request.allowOnly(List.of("id"));
     if (!record.hasEnded() || record.state().equals(RunState.SUCCEEDED.label())) {
-      throw new Refusal(409, "Only a failed or cancelled run can be retried, and this one is " + record.state() + ".");
+      throw new Refusal(
+          409,
+          "Only a failed or cancelled run can be retried, and this one is " + record.state() + ".");
     } else if (!host.hasRoom(0)) {
       throw new Refusal(429, host.whyNoRoom());
     }
     // Whoever saw it as lost may have seen a later seq than this record has.
-    RunRecord queued = (record.wasLost() ? record.takenOver() : record).retried(ticket == null ? 0 : ticket.retries());
+    RunRecord queued =
+        (record.wasLost() ? record.takenOver() : record)
+            .retried(ticket == null ? 0 : ticket.retries());
     return revive(queued, ticket, stored)
         .compose(run -> archivist.secure(run).map(run))
         .map(run -> JsonObject.of("id", record.id(), "state", run.journal().state().label()));
@@ -50,18 +55,24 @@ record Revival(
   Future<HostedRun> revive(RunRecord record, @Nullable Ticket ticket, @Nullable Stored stored) {
     if (ticket == null) {
       return Future.failedFuture(
-          new Refusal(409, "The run's arguments were sealed with another cluster secret than this node's."));
+          new Refusal(
+              409,
+              "The run's arguments were sealed with another cluster secret than this node's."));
     }
     String name = ticket.program();
     if (name == null) {
       return Future.failedFuture(
-          new Refusal(409, "The run was not started by a program's name, so only its Java caller can start it again."));
+          new Refusal(
+              409,
+              "The run was not started by a program's name, so only its Java caller can start it"
+                  + " again."));
     }
     Optional<HostedRun> before = host.find(record.id());
     Function<UploadedPrograms.Loaded, Future<HostedRun>> start =
         code -> {
           RunOptions options = code.options().setName(name).setPool(ticket.pool());
-          Submission submission = new Submission(name, code.program(), ticket.args().copy(), options, true);
+          Submission submission =
+              new Submission(name, code.program(), ticket.args().copy(), options, true);
           return claim(record, stored)
               .map(
                   claimed -> {
@@ -76,7 +87,10 @@ record Revival(
     Ticket.Upload upload = ticket.upload();
     return upload != null
         ? uploads.withCopy(upload, stored, name, start)
-        : shelf.all(context, pool).map(programs -> installed(name, programs.get(name))).compose(start);
+        : shelf
+            .all(context, pool)
+            .map(programs -> installed(name, programs.get(name)))
+            .compose(start);
   }
 
   private static UploadedPrograms.Loaded installed(String name, @Nullable Program program) {
@@ -91,6 +105,8 @@ record Revival(
       return Future.succeededFuture(true);
     }
     RunRecord own = record.ownedBy(peers.card());
-    return stored.store().call(context, () -> stored.store().claim(stored.row(), own.stored(Optional.empty())));
+    return stored
+        .store()
+        .call(context, () -> stored.store().claim(stored.row(), own.stored(Optional.empty())));
   }
 }

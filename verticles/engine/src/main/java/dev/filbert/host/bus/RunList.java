@@ -1,14 +1,14 @@
 package dev.filbert.host.bus;
 
 import dev.filbert.host.HostedRun;
-import dev.filbert.host.store.RunStore;
-import java.util.List;
 import dev.filbert.host.journal.Journal;
 import dev.filbert.host.journal.RunState;
+import dev.filbert.host.store.RunStore;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +63,10 @@ final class RunList {
 
   void add(HostedRun hosted) {
     Journal run = hosted.journal();
-    offer(new Place(run.submitted(), run.id()), run.state().label(), () -> hosted.masks().hide(run.report().summary()));
+    offer(
+        new Place(run.submitted(), run.id()),
+        run.state().label(),
+        () -> hosted.masks().hide(run.report().summary()));
   }
 
   void add(JsonObject summary) {

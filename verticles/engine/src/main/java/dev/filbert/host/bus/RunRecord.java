@@ -1,7 +1,5 @@
 package dev.filbert.host.bus;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.filbert.host.HostedRun;
 import dev.filbert.host.Ticket;
 import dev.filbert.host.journal.RunReport;
@@ -16,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,7 +98,8 @@ record RunRecord(
     JsonObject open = detail.copy();
     open.remove("args");
     var record = new RunRecord(owner, summary, open, graph, null, key, lasting, bytes);
-    return new RunStore.State(summary, Tries.from(detail).count(), record.text(), result.orElse(null));
+    return new RunStore.State(
+        summary, Tries.from(detail).count(), record.text(), result.orElse(null));
   }
 
   private String text() {
@@ -124,7 +124,8 @@ record RunRecord(
 
   /** Whether its end was the loss of its node. */
   boolean wasLost() {
-    return LOST.equals(summary.getJsonObject("error", new JsonObject()).getString("class"));
+    return LOST.equals(summary.getJsonObject("error", new JsonObject()).getString("class"))
+        || (hasEnded() && new Tries(detail).lastWasLost());
   }
 
   /** What becomes of this run now that its node has gone: it waits for its next try, or ends. */
@@ -159,23 +160,29 @@ record RunRecord(
       return stopped.ended(RunState.FAILED, reason, now);
     }
     stopped.detail.mergeIn(tries.json());
-    String waiting = "Its node has gone. It goes on when a node with its store and its program is there.";
+    String waiting =
+        "Its node has gone. It goes on when a node with its store and its program is there.";
     return stopped.with(JsonObject.of("state", QUEUED, "waiting", waiting));
   }
 
   /** This run, ended while it had no node. Its end follows every event that was sent. */
   RunRecord ended(RunState state, String reason, long now) {
-    JsonObject error = JsonObject.of("class", LOST, "message", reason);
+    boolean cancelled = state == RunState.CANCELLED;
+    String type = cancelled ? CancellationException.class.getName() : LOST;
+    JsonObject error = JsonObject.of("class", type, "message", reason);
     JsonObject end = JsonObject.of("state", state.label(), "ended", now, "error", error);
+    if (cancelled) {
+      end.put("cancelReason", reason);
+    }
     RunRecord ended = with(end, "waiting").leap();
-    ended.detail.put("error", error.copy().put("frames", new JsonArray()).put("causes", new JsonArray()));
+    ended.detail.put(
+        "error", error.copy().put("frames", new JsonArray()).put("causes", new JsonArray()));
     return ended;
   }
 
   /** This ended run, queued again. */
   RunRecord retried(int retries) {
-    RunRecord queued =
-        with(JsonObject.of("state", QUEUED), "ended", "error", "cancelReason");
+    RunRecord queued = with(JsonObject.of("state", QUEUED), "ended", "error", "cancelReason");
     new Tries(queued.detail).allow(retries);
     return queued;
   }
@@ -221,7 +228,9 @@ record RunRecord(
   }
 
   private static List<JsonObject> running(JsonObject work, String list) {
-    return objects(work, list).stream().filter(item -> item.getString("state").equals("running")).toList();
+    return objects(work, list).stream()
+        .filter(item -> item.getString("state").equals("running"))
+        .toList();
   }
 
   private static List<JsonObject> objects(JsonObject work, String list) {
@@ -231,12 +240,16 @@ record RunRecord(
   /** The latest jobs whose id is below {@code before}, with their stages. */
   JsonObject jobs(int before, int limit) {
     List<JsonObject> earlier =
-        objects(graph, "jobs").stream().filter(job -> Integer.parseInt(job.getString("id")) < before).toList();
+        objects(graph, "jobs").stream()
+            .filter(job -> Integer.parseInt(job.getString("id")) < before)
+            .toList();
     List<JsonObject> jobs = earlier.subList(Math.max(0, earlier.size() - limit), earlier.size());
     Set<Object> used = new HashSet<>();
     jobs.forEach(job -> job.getJsonArray("stages").forEach(used::add));
     List<JsonObject> stages =
-        objects(graph, "stages").stream().filter(stage -> used.contains(stage.getString("id"))).toList();
+        objects(graph, "stages").stream()
+            .filter(stage -> used.contains(stage.getString("id")))
+            .toList();
     JsonObject page =
         JsonObject.of("seq", summary.getLong("seq"), "jobCount", graph.getLong("jobCount"))
             .put("jobs", JsonArray.of(jobs.toArray()))
@@ -257,18 +270,26 @@ record RunRecord(
     long snapshot = hasEnded() ? seq - 1 : seq;
     JsonArray events = new JsonArray();
     if (after < snapshot) {
-      JsonObject work = JsonObject.of("jobs", detail.getValue("jobs"), "stages", detail.getValue("stages"));
+      JsonObject work =
+          JsonObject.of("jobs", detail.getValue("jobs"), "stages", detail.getValue("stages"));
       events.add(work.mergeIn(summary).mergeIn(event(snapshot, "snapshot")));
     }
     if (hasEnded()) {
       events.add(endEvent());
     }
     return JsonObject.of(
-        "events", events, "seq", hasEnded() ? seq : Math.max(seq, after), "more", false, "last", hasEnded());
+        "events",
+        events,
+        "seq",
+        hasEnded() ? seq : Math.max(seq, after),
+        "more",
+        false,
+        "last",
+        hasEnded());
   }
 
   private JsonObject event(long seq, String type) {
-    long time = requireNonNull(summary.getLong("ended", System.currentTimeMillis()));
+    long time = summary.getLong("ended", System.currentTimeMillis());
     return JsonObject.of("seq", seq, "time", time, "run", id(), "type", type);
   }
 }

@@ -1,19 +1,19 @@
 package dev.filbert.host.bus;
 
 import static java.util.Objects.requireNonNull;
-import org.jspecify.annotations.Nullable;
-import dev.filbert.host.journal.RunState;
-import dev.filbert.host.HostedRun;
+
 import dev.filbert.concurrent.Callers;
-import java.time.Duration;
-import java.util.Optional;
-import dev.filbert.concurrent.BlockingPool;
+import dev.filbert.host.HostedRun;
 import dev.filbert.host.RunHost;
+import dev.filbert.host.journal.RunState;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonObject;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a request about one run to whoever can answer it: the host that has it in memory, else a
@@ -132,7 +132,9 @@ record RunRouter(
                                 return found.get().serve(operation, request);
                               }
                               return Future.failedFuture(
-                                  peers.keeperOf(request.id()).isPresent() ? failure : Refusal.noRun(request.id()));
+                                  peers.keeperOf(request.id()).isPresent() || peers.expectsCompany()
+                                      ? failure
+                                      : Refusal.noRun(request.id()));
                             }));
   }
 
@@ -156,19 +158,27 @@ record RunRouter(
         .find(request.id())
         .compose(
             found -> {
-              String owner = found.map(run -> run.row().owner()).orElse(RunHost.hostOf(request.id()));
+              String owner =
+                  found.map(run -> run.row().owner()).orElse(RunHost.hostOf(request.id()));
               if (!peers.knows(owner) || found.filter(run -> !run.row().isOwned()).isPresent()) {
-                return serveRecord(operation, request, found.orElseThrow(() -> Refusal.noRun(request.id())));
+                return serveRecord(
+                    operation, request, found.orElseThrow(() -> Refusal.noRun(request.id())));
               }
               Future<JsonObject> call = peers.call(owner, operation, request);
               return new Callers(context)
-                  .waitFor(call, operation == Operation.RETRY ? Duration.ofMillis(PATIENCE_MILLIS) : OWNER_PATIENCE)
+                  .waitFor(
+                      call,
+                      operation == Operation.RETRY
+                          ? Duration.ofMillis(PATIENCE_MILLIS)
+                          : OWNER_PATIENCE)
                   .compose(
                       waited -> {
                         if (call.isComplete() && !(call.cause() instanceof Unreachable)) {
                           return call;
                         }
-                        return found.isPresent() && found.get().record().hasEnded() && operation != Operation.RETRY
+                        return found.isPresent()
+                                && found.get().record().hasEnded()
+                                && operation != Operation.RETRY
                             ? history.recorded(found.get()).serve(operation, request)
                             : Future.failedFuture(new Unreachable());
                       });
@@ -188,7 +198,9 @@ record RunRouter(
         .compose(
             done ->
                 done
-                    ? Future.succeededFuture(JsonObject.of("id", request.id(), "state", RunState.CANCELLED.label(), "found", true))
+                    ? Future.succeededFuture(
+                        JsonObject.of(
+                            "id", request.id(), "state", RunState.CANCELLED.label(), "found", true))
                     : Future.failedFuture(new Unreachable()));
   }
 }

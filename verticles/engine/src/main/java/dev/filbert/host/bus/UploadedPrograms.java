@@ -1,22 +1,18 @@
 package dev.filbert.host.bus;
 
 import static java.util.Objects.requireNonNull;
-import org.apache.commons.io.file.PathUtils;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Function;
-import java.nio.file.Files;
-import dev.filbert.storage.ScratchFolder;
-import dev.filbert.host.Ticket;
+
 import dev.filbert.Program;
 import dev.filbert.Run;
 import dev.filbert.RunOptions;
 import dev.filbert.code.CodeLoader;
 import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.concurrent.Callers;
-import dev.filbert.host.HostedRun;
 import dev.filbert.host.RunHost;
+import dev.filbert.host.Ticket;
 import dev.filbert.host.program.ProgramFiles;
 import dev.filbert.host.program.ProgramShelf;
+import dev.filbert.storage.ScratchFolder;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -26,9 +22,12 @@ import io.vertx.core.json.JsonObject;
 import io.vertx.core.shareddata.LocalMap;
 import io.vertx.core.shareddata.Shareable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
-import java.util.List;
+import java.util.function.Function;
+import org.apache.commons.io.file.PathUtils;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -118,7 +117,8 @@ public final class UploadedPrograms implements Shareable {
             () -> {
               Request request = new Request(body);
               Admission.checkFields(request);
-              return load(jar, request.name("program"), unused).compose(code -> admit(code, digest, request));
+              return load(jar, request.name("program"), unused)
+                  .compose(code -> admit(code, digest, request));
             })
         .onFailure(refused -> unused.tryComplete());
   }
@@ -138,14 +138,26 @@ public final class UploadedPrograms implements Shareable {
                               found
                                   .map(History.Stored::ticket)
                                   .map(Ticket::upload)
-                                  .orElseThrow(() -> new Refusal(404, "There is no such upload on this node. It may have expired: upload it again."));
-                          return withCopy(upload, found.get(), request.name("program"), code -> admit(code, upload.digest(), request));
+                                  .orElseThrow(
+                                      () ->
+                                          new Refusal(
+                                              404,
+                                              "There is no such upload on this node. It may have"
+                                                  + " expired: upload it again."));
+                          return withCopy(
+                              upload,
+                              found.get(),
+                              request.name("program"),
+                              code -> admit(code, upload.digest(), request));
                         }));
   }
 
   /** Loads an earlier run's upload from a copy, which goes if {@code use} fails. */
   <T> Future<T> withCopy(
-      Ticket.Upload upload, History.@Nullable Stored stored, @Nullable String name, Function<Loaded, Future<T>> use) {
+      Ticket.Upload upload,
+      History.@Nullable Stored stored,
+      @Nullable String name,
+      Function<Loaded, Future<T>> use) {
     Promise<Void> unused = Promise.promise();
     hasCopies = true;
     return pool.call(
@@ -155,7 +167,9 @@ public final class UploadedPrograms implements Shareable {
               Path original = Path.of(upload.jar());
               Path folder = Files.createDirectory(scratch.newPath("upload"));
               Path jar = folder.resolve(original.getFileName());
-              unused.future().onComplete(done -> pool.runUnwatched(() -> PathUtils.deleteDirectory(folder)));
+              unused
+                  .future()
+                  .onComplete(done -> pool.runUnwatched(() -> PathUtils.deleteDirectory(folder)));
               if (stored != null) {
                 stored.store().copyJar(requireNonNull(stored.row().jar()), jar);
               } else if (Files.exists(original)) {
@@ -174,11 +188,13 @@ public final class UploadedPrograms implements Shareable {
     CodeLoader loader = CodeLoader.forProgram(jar, parent);
     unused.future().onComplete(done -> close(loader));
     RunOptions options = new RunOptions().addJar(jar.toString()).setClassLoader(loader);
-    return pool.call(context, () -> new Loaded(ProgramFiles.load(loader, jar, name), options, unused));
+    return pool.call(
+        context, () -> new Loaded(ProgramFiles.load(loader, jar, name), options, unused));
   }
 
   private Future<JsonObject> admit(Loaded code, String digest, Request request) {
-    var upload = new Ticket.Upload(request.required("upload"), digest, code.options.getJars().get(0));
+    var upload =
+        new Ticket.Upload(request.required("upload"), digest, code.options.getJars().get(0));
     return admission
         .admit(code.program.name(), code.program, code.options, request, upload)
         .map(

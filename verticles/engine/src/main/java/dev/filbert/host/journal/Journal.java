@@ -1,11 +1,11 @@
 package dev.filbert.host.journal;
 
-import io.vertx.core.json.JsonObject;
 import dev.filbert.id.AttemptId;
 import dev.filbert.protocol.ExecutorInfo;
 import dev.filbert.protocol.ToSubmitter;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -139,7 +139,8 @@ public final class Journal {
     long now = System.currentTimeMillis();
     book.endAllJobs(new CancellationException(why), now);
     JsonObject brief = failure == null ? null : new ErrorReport(failure).brief();
-    tries.end(failure == null ? Tries.INTERRUPTED : RunState.FAILED.label(), brief, book.jobCount, now);
+    tries.end(
+        failure == null ? Tries.INTERRUPTED : RunState.FAILED.label(), brief, book.jobCount, now);
     state = RunState.QUEUED;
     waiting = why;
     milestone++;

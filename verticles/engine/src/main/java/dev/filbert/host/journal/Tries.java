@@ -58,6 +58,10 @@ public record Tries(JsonObject json) {
     return json.getInteger("losses", 0);
   }
 
+  public boolean lastWasLost() {
+    return LOST.equals(last().getString("state"));
+  }
+
   /** When the run times out; 0 if never, or if it has not started. */
   public long deadline() {
     return json.getLong("deadline", 0L);
@@ -87,7 +91,7 @@ public record Tries(JsonObject json) {
   /** Notes an action that the running try did not have to compute. */
   public void reused(String callSite) {
     JsonObject running = last();
-    running.put("reusedCount", running.getLong("reusedCount", 0L) + 1);
+    running.put("reusedCount", running.getInteger("reusedCount", 0) + 1);
     JsonArray sites = running.getJsonArray("reused", new JsonArray());
     if (sites.size() < MAX_REUSED_SITES) {
       sites.add(Clip.NAME.of(callSite));

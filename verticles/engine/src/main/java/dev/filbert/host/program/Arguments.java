@@ -130,7 +130,11 @@ public final class Arguments {
           case OBJECT -> "a JSON object";
         };
     String given =
-        parameter.isSecret() ? "what was given" : value instanceof String text ? "the text " + quote(text) : quote(ResultJson.encode(value));
+        parameter.isSecret()
+            ? "what was given"
+            : value instanceof String text
+                ? "the text " + quote(text)
+                : quote(ResultJson.encode(value));
     return new IllegalArgumentException(
         "The argument '" + parameter.name() + "' must be " + expected + ", not " + given + ".");
   }

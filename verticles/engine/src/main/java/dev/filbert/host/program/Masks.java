@@ -10,7 +10,9 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Hides a run's secrets: the arguments that are declared so, and passwords in any URL among them. */
+/**
+ * Hides a run's secrets: the arguments that are declared so, and passwords in any URL among them.
+ */
 public final class Masks {
   public static final String MASK = "***";
 

@@ -1,6 +1,5 @@
 package dev.filbert.host.program;
 
-import java.util.List;
 import dev.filbert.Parameter;
 import dev.filbert.Program;
 import dev.filbert.concurrent.BlockingPool;
@@ -14,6 +13,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.ServiceConfigurationError;
@@ -109,7 +109,8 @@ public final class ProgramShelf {
       }
       if (json.containsKey("default")) {
         JsonObject value = JsonObject.of("default", json.getValue("default"));
-        json.mergeIn(new Masks(value, parameter.isSecret() ? List.of("default") : List.of()).args());
+        json.mergeIn(
+            new Masks(value, parameter.isSecret() ? List.of("default") : List.of()).args());
       }
       parameters.add(json);
     }

@@ -46,7 +46,8 @@ final class Lease {
       } else if (now - last.sinceNanos < termNanos) {
         seen.put(other.getKey(), last);
       } else {
-        sql.change("delete from filbert_hosts where id = ? and beat = ?", other.getKey(), last.beat);
+        sql.change(
+            "delete from filbert_hosts where id = ? and beat = ?", other.getKey(), last.beat);
       }
     }
     return lapsed;

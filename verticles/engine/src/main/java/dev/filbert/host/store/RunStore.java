@@ -19,8 +19,10 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -29,7 +31,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One host's access to the stored runs. A run's row names its owner, and only that host's writes
- * take effect. The methods that use the database block, so an event loop goes through {@link #call}.
+ * take effect. The methods that use the database block, so an event loop goes through {@link
+ * #call}.
  */
 public final class RunStore {
   /** A host's id starts with its store's, so that a run's id tells who else can answer for it. */
@@ -39,7 +42,6 @@ public final class RunStore {
 
   private static final int THREADS = 4;
   private static final int MAX_CALLS = 4_096;
-  private static final int MAX_EXPIRED_AT_ONCE = 10_000;
   private static final String UNOWNED = "owner not in (select id from filbert_hosts)";
 
   /** What is written once. The {@code ticket} is sealed; {@code program} names what to execute. */
@@ -68,42 +70,44 @@ public final class RunStore {
 
   public record Listed(String owner, boolean isOwned, JsonObject summary) {}
 
-  public record Expired(String id, @Nullable String key) {}
-
   final Sql sql;
   final Seal seal;
   final Seal.Sealer sealer;
   final long maxRecordedBytes;
   final Path checkpointFolder;
-
-  /** Bytes since the last sweep. */
-  final AtomicLong written = new AtomicLong();
+  final Retention retention;
 
   private final @Nullable Seat seat;
   private final String host;
   private final Lease lease;
   private final StoredJars jars;
-  private final long maxBytes;
-  private final Duration maxAge;
   private final BlockingPool pool = new BlockingPool("filbert-store", THREADS);
   private final AtomicInteger calls = new AtomicInteger();
+
+  /** The runs whose claim failed but may have landed, each with the seq that it wrote. */
+  private final Map<String, Long> doubtful = new ConcurrentHashMap<>();
+
+  private volatile boolean hadPeers;
 
   private RunStore(Sql sql, @Nullable Seat seat, Settings settings) {
     this.sql = sql;
     this.seat = seat;
-    maxBytes = settings.bytes("runs.store-size");
-    maxAge = settings.duration("runs.store-age");
     maxRecordedBytes = settings.bytes("runs.max-recorded-size");
     checkpointFolder = settings.stateDir().toAbsolutePath().resolve("checkpoints");
     seal = new Seal(Secrets.clusterSecret(settings), "run store");
     sealer = seal.newSealer();
     host = Schema.prepare(sql) + Names.random().substring(16 - HOST_ID_LENGTH + ID_LENGTH);
     jars = new StoredJars(sql);
+    retention = new Retention(sql, jars, this::clearMemory, settings);
     lease = new Lease(sql, host, settings.duration("runs.lease"));
     if (seat != null) {
       sql.change("delete from filbert_hosts"); // The seat's lock shows that they have gone.
     }
     lease.renew();
+    hadPeers =
+        seat != null
+            && sql.first("select had_peers from filbert_store", row -> row.getInt(1) == 1)
+                .orElseThrow();
   }
 
   public static boolean isAskedFor(Settings settings) {
@@ -130,7 +134,8 @@ public final class RunStore {
     } catch (IOException e) {
       close(sql, seat);
       throw new UncheckedIOException(
-          "Cannot open the run store (" + e + "). Check the settings 'state-dir' and 'runs.store'.", e);
+          "Cannot open the run store (" + e + "). Check the settings 'state-dir' and 'runs.store'.",
+          e);
     } catch (RuntimeException e) {
       close(sql, seat);
       throw e;
@@ -167,20 +172,43 @@ public final class RunStore {
 
   /** Tells whether this host's lease had lapsed. For one thread at a time. */
   public boolean renewLease() {
+    doubtful.forEach(
+        (run, seq) -> {
+          sql.change(
+              "update filbert_runs set owner = '' where id = ? and owner = ? and seq = ? and ended"
+                  + " is null",
+              run,
+              host,
+              seq);
+          doubtful.remove(run);
+        });
     return lease.renew();
+  }
+
+  /** Whether the store's only host was last seen among others, which may still be running. */
+  public boolean hadPeers() {
+    return hadPeers;
+  }
+
+  public void notePeers(boolean any) {
+    if (seat != null && any != hadPeers) {
+      sql.change("update filbert_store set had_peers = ?", any ? 1 : 0);
+      hadPeers = any;
+    }
   }
 
   /** Adds a run of this host's. False if the idempotency key is another run's. */
   public boolean add(Birth birth, State state) throws IOException {
     JsonObject summary = state.summary;
     String id = summary.getString("id");
-    written.addAndGet(birth.jar == null ? 0 : birth.jar.toFile().length());
+    retention.add(birth.jar == null ? 0 : birth.jar.toFile().length());
     byte[] ticket = sealer.seal(id, birth.ticket.getBytes(UTF_8));
     return sql.change(
             """
             insert into filbert_runs (id, submitted, idempotency_key, program, upload, jar, ticket,
               owner, try_number, seq, state, ended, bytes, summary, record, result)
-            values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) on conflict do nothing""",
+            values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) on conflict do nothing\
+            """,
             id,
             summary.getLong("submitted"),
             birth.key,
@@ -208,7 +236,16 @@ public final class RunStore {
   /** Makes a run this host's, unless it has changed since it was read, or has an owner at work. */
   public boolean claim(Row row, State state) {
     String condition = "owner = ? and seq = ? and (ended is not null or " + UNOWNED + ")";
-    return write(state, host, condition, row.owner, row.seq);
+    try {
+      boolean claimed = write(state, host, condition, row.owner, row.seq);
+      if (claimed) {
+        doubtful.remove(row.id);
+      }
+      return claimed;
+    } catch (StoreFailure e) {
+      doubtful.put(row.id, state.summary.getLong("seq"));
+      throw e;
+    }
   }
 
   /** Ends a stray run. If its owner was only paused, the true state will replace this one. */
@@ -264,7 +301,8 @@ public final class RunStore {
             + """
             , summary from filbert_runs
             where state like ? and submitted <= ? and (submitted, length(id), id) < (?, ?, ?)
-            order by submitted desc, length(id) desc, id desc limit ?""",
+            order by submitted desc, length(id) desc, id desc limit ?\
+            """,
         row -> new Listed(row.getString(1), !row.getBoolean(2), new JsonObject(row.getString(3))),
         state == null ? "%" : state,
         submitted,
@@ -284,51 +322,13 @@ public final class RunStore {
       RunMemory.deleteFilesOf(memory(run, 0));
       sql.change("delete from filbert_memory where run = ?", run);
     } catch (RuntimeException e) {
-      LoggerFactory.getLogger(RunStore.class).warn("Cannot free what run {} kept: {}", run, e.toString());
+      LoggerFactory.getLogger(RunStore.class)
+          .warn("Cannot free what run {} kept: {}", run, e.toString());
     }
   }
 
-  /** Whether enough has been written to bring the next sweep forward. */
-  public boolean hasGrown() {
-    return written.get() > maxBytes / 16;
-  }
-
-  /** Deletes the ended runs that are too old or, oldest first, too much. The last one stays. */
-  public List<Expired> sweep() {
-    written.set(0);
-    record Due(Expired run, long seq, boolean hasMemory) {}
-    // A jar counts for the last of its runs.
-    List<Due> due =
-        sql.all(
-            """
-            select id, idempotency_key, seq, memory from (
-              select id, idempotency_key, seq, memory, ended, row_number() over later as place,
-                sum(bytes + memory + jar_bytes) over later as total
-              from (
-                select id, idempotency_key, seq, ended, r.bytes + length(ticket) as bytes,
-                  (select coalesce(sum(length(content)), 0) from filbert_memory where run = r.id) as memory,
-                  case when row_number() over (partition by jar order by ended desc) = 1
-                    then coalesce(j.bytes, 0) else 0 end as jar_bytes
-                from filbert_runs r left join filbert_jars j on j.digest = r.jar
-                where ended is not null) weighed
-              window later as (order by ended desc, id desc)) summed
-            where ended < ? or (total > ? and place > 1) order by ended limit ?""",
-            row -> new Due(new Expired(row.getString(1), row.getString(2)), row.getLong(3), row.getLong(4) > 0),
-            System.currentTimeMillis() - maxAge.toMillis(),
-            maxBytes,
-            MAX_EXPIRED_AT_ONCE);
-    List<Expired> expired = new ArrayList<>();
-    for (Due each : due) {
-      if (each.hasMemory) {
-        clearMemory(each.run.id);
-      }
-      // A run that was retried meanwhile has another seq.
-      if (sql.change("delete from filbert_runs where id = ? and seq = ?", each.run.id, each.seq)) {
-        expired.add(each.run);
-      }
-    }
-    jars.deleteUnused();
-    return expired;
+  public Retention retention() {
+    return retention;
   }
 
   /** Gives up this host's runs at once, so that another need not wait for its lease. */
@@ -355,7 +355,8 @@ public final class RunStore {
     return sql.change(
         """
         update filbert_runs set owner = ?, try_number = ?, seq = ?, state = ?, ended = ?, bytes = ?,
-          summary = ?, record = ?, result = ? where id = ? and\s"""
+          summary = ?, record = ?, result = ? where id = ? and\s\
+        """
             + condition,
         owner,
         state.tryNumber,
@@ -376,21 +377,31 @@ public final class RunStore {
         state.summary.encode().length()
             + state.record.length()
             + (state.result == null ? 0L : state.result.getBytes(UTF_8).length);
-    written.addAndGet(bytes);
+    retention.add(bytes);
     return bytes;
   }
 
   private List<Row> rows(String condition, String value) {
     return sql.all(
-        "select id, owner, " + UNOWNED + ", seq, record, ticket, jar from filbert_runs where " + condition,
+        "select id, owner, "
+            + UNOWNED
+            + ", seq, record, ticket, jar from filbert_runs where "
+            + condition,
         this::row,
         value.replace('\0', ' ')); // PostgreSQL refuses the one, and no id has either.
   }
 
   private Row row(ResultSet row) throws SQLException {
     String id = row.getString(1);
-    String ticket = seal.open(id, row.getBytes(6)).map(text -> new String(text, UTF_8)).orElse(null);
+    String ticket =
+        seal.open(id, row.getBytes(6)).map(text -> new String(text, UTF_8)).orElse(null);
     return new Row(
-        id, row.getString(2), !row.getBoolean(3), row.getLong(4), row.getString(5), ticket, row.getString(7));
+        id,
+        row.getString(2),
+        !row.getBoolean(3),
+        row.getLong(4),
+        row.getString(5),
+        ticket,
+        row.getString(7));
   }
 }

@@ -11,28 +11,33 @@ final class Schema {
   /** Small columns come first, so that SQLite scans them without reading the large ones. */
   private static final List<String> TABLES =
       List.of(
-          "table if not exists filbert_store (id text not null, version integer not null)",
+          "table if not exists filbert_store (id text not null, version integer not null, had_peers"
+              + " integer not null)",
           "table if not exists filbert_hosts (id text primary key, beat bigint not null)",
           """
           table if not exists filbert_runs (
             id text primary key, owner text not null, try_number integer not null,
             seq bigint not null, state text not null, submitted bigint not null, ended bigint,
             idempotency_key text unique, program text, upload text, jar text, bytes bigint not null,
-            summary text not null, ticket bytea not null, record text not null, result text)""",
+            summary text not null, ticket bytea not null, record text not null, result text)\
+          """,
           "index if not exists filbert_runs_by_time on filbert_runs (submitted)",
           "index if not exists filbert_runs_unfinished on filbert_runs (owner) where ended is null",
           "index if not exists filbert_runs_by_upload on filbert_runs (upload)",
           """
           table if not exists filbert_memory (
             run text references filbert_runs on delete cascade, name text, content bytea not null,
-            primary key (run, name))""",
+            primary key (run, name))\
+          """,
           """
           table if not exists filbert_jars (
-            digest text primary key, bytes bigint not null, used bigint not null)""",
+            digest text primary key, bytes bigint not null, used bigint not null)\
+          """,
           """
           table if not exists filbert_jar_parts (
             jar text references filbert_jars on delete cascade, part integer,
-            content bytea not null, primary key (jar, part))""");
+            content bytea not null, primary key (jar, part))\
+          """);
 
   private Schema() {}
 
@@ -68,7 +73,7 @@ final class Schema {
   /** The stamp comes last, so a start that is killed half way is finished by the next. */
   private static void create(Sql sql) {
     String stamp =
-        "insert into filbert_store select '%s', %d where not exists (select 1 from filbert_store)"
+        "insert into filbert_store select '%s', %d, 0 where not exists (select 1 from filbert_store)"
             .formatted(Names.random().substring(16 - ID_LENGTH), VERSION);
     if (sql.isSqlite()) {
       sql.all("pragma journal_mode = wal", row -> true);

@@ -33,13 +33,16 @@ record Seat(Path folder, FileChannel lock) {
     folders.sort(Comparator.comparing(folder -> !wasAt(folder, address)));
     for (int next = 0; ; next++) {
       Path folder =
-          next < folders.size() ? folders.get(next) : runs.resolve("" + (next - folders.size() + 1));
+          next < folders.size()
+              ? folders.get(next)
+              : runs.resolve("" + (next - folders.size() + 1));
       if (HELD_HERE.add(folder)) {
         Seat seat = null;
         try {
           Secrets.createOwnersFolder(folder);
           Secrets.createOwnersFile(folder.resolve("lock"));
-          seat = new Seat(folder, FileChannel.open(folder.resolve("lock"), StandardOpenOption.WRITE));
+          seat =
+              new Seat(folder, FileChannel.open(folder.resolve("lock"), StandardOpenOption.WRITE));
           if (seat.lock.tryLock() != null) {
             Secrets.createOwnersFile(folder.resolve("address"));
             Files.writeString(folder.resolve("address"), address);

@@ -66,7 +66,8 @@ final class Sql {
     properties.putAll(
         isSqlite()
             ? Map.of("busy_timeout", seconds + "000", "synchronous", "FULL", "foreign_keys", "true")
-            : Map.of("ApplicationName", "Filbert", "loginTimeout", seconds, "socketTimeout", seconds));
+            : Map.of(
+                "ApplicationName", "Filbert", "loginTimeout", seconds, "socketTimeout", seconds));
     for (String parameter : given.substring(url.length()).split("[?&]", -1)) {
       String[] pair = parameter.split("=", 2);
       if (pair.length == 2) {

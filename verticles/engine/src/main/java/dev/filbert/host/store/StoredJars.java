@@ -22,7 +22,8 @@ record StoredJars(Sql sql) {
   String put(Path jar) throws IOException {
     String digest = digestOf(jar);
     sql.change(
-        "insert into filbert_jars values (?, ?, ?) on conflict (digest) do update set used = excluded.used",
+        "insert into filbert_jars values (?, ?, ?) on conflict (digest) do update set used ="
+            + " excluded.used",
         digest,
         Files.size(jar),
         System.currentTimeMillis());
@@ -55,7 +56,8 @@ record StoredJars(Sql sql) {
 
   void deleteUnused() {
     sql.change(
-        "delete from filbert_jars where used < ? and digest not in (select jar from filbert_runs where jar is not null)",
+        "delete from filbert_jars where used < ? and digest not in (select jar from filbert_runs"
+            + " where jar is not null)",
         System.currentTimeMillis() - GRACE.toMillis());
   }
 
@@ -65,7 +67,8 @@ record StoredJars(Sql sql) {
   }
 
   private static String digestOf(Path jar) throws IOException {
-    try (var in = new DigestInputStream(Files.newInputStream(jar), MessageDigest.getInstance("SHA-256"))) {
+    try (var in =
+        new DigestInputStream(Files.newInputStream(jar), MessageDigest.getInstance("SHA-256"))) {
       in.transferTo(OutputStream.nullOutputStream());
       return HexFormat.of().formatHex(in.getMessageDigest().digest());
     } catch (NoSuchAlgorithmException e) {

@@ -28,17 +28,12 @@ final class StoredMemory implements RunMemory {
   @Override
   public byte @Nullable [] recall(String key) {
     String query = "select content from filbert_memory where run = ? and name = ?";
+    byte[] content = store.sql.first(query, row -> row.getBytes(1), run, key).orElse(null);
+    if (content == null) {
+      return null;
+    }
     // To take a value that does not open for an absent one could repeat a write.
-    return store
-        .sql
-        .first(query, row -> row.getBytes(1), run, key)
-        .map(
-            sealed ->
-                store
-                    .seal
-                    .open(run + "/" + key, sealed)
-                    .orElseThrow(() -> store.sql.damaged("a record of run " + run + " was changed")))
-        .orElse(null);
+    return store.seal.open(run + "/" + key, content).orElseThrow(() -> store.sql.damaged("a record of run " + run + " was changed"));
   }
 
   @Override
@@ -57,17 +52,17 @@ final class StoredMemory implements RunMemory {
 
   @Override
   public synchronized void note(String key, byte[] value) {
-    byte[] sealed = store.sealer.seal(run + "/" + key, value);
+    byte[] content = store.sealer.seal(run + "/" + key, value);
     String upsert =
         "insert into filbert_memory select id, ?, ?"
             + OWNED
             + (store.sql.isSqlite() ? "" : " for share")
             + " on conflict (run, name) do update set content = excluded.content";
-    if (!store.sql.change(upsert, key, sealed, run, store.host(), tryNumber)) {
+    if (!store.sql.change(upsert, key, content, run, store.host(), tryNumber)) {
       throw fenced();
     }
-    bytes += bytes < 0 ? 0 : sealed.length;
-    store.written.addAndGet(sealed.length);
+    bytes += bytes < 0 ? 0 : content.length;
+    store.retention.add(content.length);
   }
 
   @Override

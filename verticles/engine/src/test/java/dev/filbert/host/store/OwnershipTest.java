@@ -40,7 +40,9 @@ class OwnershipTest {
     paused.add(new RunStore.Birth("{}", null, "p", null, null), state("r", 1, 1));
     RunMemory old = paused.memory("r", 1);
     old.note("before", VALUE);
-    assertThat(b.claim(b.find("r").orElseThrow(), state("r", 1, 2))).as("while it is owned").isFalse();
+    assertThat(b.claim(b.find("r").orElseThrow(), state("r", 1, 2)))
+        .as("while it is owned")
+        .isFalse();
 
     await()
         .pollInterval(Duration.ofMillis(10))
@@ -48,7 +50,9 @@ class OwnershipTest {
         .until(() -> !b.renewLease() && !c.renewLease() && !b.strays().isEmpty());
     RunStore.Row seenByBoth = b.find("r").orElseThrow();
 
-    assertThat(List.of(b, c).parallelStream().filter(host -> host.claim(seenByBoth, state("r", 2, 2)))).hasSize(1);
+    assertThat(
+            List.of(b, c).parallelStream().filter(host -> host.claim(seenByBoth, state("r", 2, 2))))
+        .hasSize(1);
     assertThat(paused.renewLease()).as("that it had lapsed").isTrue();
     assertThat(paused.save(state("r", 1, 3))).isFalse();
     assertThatThrownBy(() -> old.record("after", VALUE)).hasMessageContaining("later try");
@@ -73,10 +77,11 @@ class OwnershipTest {
     RunStore host = open();
     byte[] content = new byte[2_500_000];
     new Random(1).nextBytes(content);
-    var birth = new RunStore.Birth("{}", null, "p", "u", Files.write(folder.resolve("a.jar"), content));
+    var birth =
+        new RunStore.Birth("{}", null, "p", "u", Files.write(folder.resolve("a.jar"), content));
     host.add(birth, state("r", 1, 1));
     host.add(birth, state("s", 1, 1));
-    host.sweep();
+    host.retention().sweep();
 
     host.copyJar(host.find("s").orElseThrow().jar(), folder.resolve("b.jar"));
 
@@ -88,10 +93,14 @@ class OwnershipTest {
         RunStore.open(
             Settings.of(
                 JsonObject.of(
-                    "state-dir", folder.toString(),
-                    "runs.store", "jdbc:sqlite:" + folder.resolve("shared.db"),
-                    "runs.lease", "400ms",
-                    "runs.max-recorded-size", 1000)));
+                    "state-dir",
+                    folder.toString(),
+                    "runs.store",
+                    "jdbc:sqlite:" + folder.resolve("shared.db"),
+                    "runs.lease",
+                    "400ms",
+                    "runs.max-recorded-size",
+                    1000)));
     hosts.add(host);
     return host;
   }
