@@ -1,7 +1,5 @@
 package dev.filbert.cli;
 
-import static dev.filbert.cli.Option.TIMEOUT;
-import static dev.filbert.cli.Option.RETRIES;
 import static dev.filbert.cli.Option.CA;
 import static dev.filbert.cli.Option.CONF;
 import static dev.filbert.cli.Option.CORES;
@@ -14,8 +12,10 @@ import static dev.filbert.cli.Option.MASTER;
 import static dev.filbert.cli.Option.POOL;
 import static dev.filbert.cli.Option.PORT;
 import static dev.filbert.cli.Option.REASON;
+import static dev.filbert.cli.Option.RETRIES;
 import static dev.filbert.cli.Option.ROLES;
 import static dev.filbert.cli.Option.SET;
+import static dev.filbert.cli.Option.TIMEOUT;
 import static dev.filbert.cli.Option.UI;
 import static dev.filbert.cli.Option.URL;
 import static dev.filbert.cli.Option.VERBOSE;
@@ -58,7 +58,8 @@ enum Command {
   PROGRAMS("", 0, "List the programs that a cluster can run", JSON, URL, CA, CONF, SET, VERBOSE),
   STATUS("[RUN]", 1, "Show one run, or list the latest", JSON, URL, CA, CONF, SET, VERBOSE),
   CANCEL("RUN", 1, "Cancel a run", REASON, JSON, URL, CA, CONF, SET, VERBOSE),
-  RETRY("RUN", 1, "Start a failed or cancelled run again", JSON, DETACH, URL, CA, CONF, SET, VERBOSE),
+  RETRY(
+      "RUN", 1, "Start a failed or cancelled run again", JSON, DETACH, URL, CA, CONF, SET, VERBOSE),
   INSPECT(
       "PATH [format=csv|json|parquet|delta|text] [option[=value] ...]",
       Integer.MAX_VALUE,

@@ -57,7 +57,11 @@ public final class Rehearsal {
 
   /** A node by itself, on free ports of the loopback interface. */
   private void serve(String input, String source) {
-    var options = new FilbertOptions().set("cluster.port", 0).set("web.port", 0).set("runs.store", "embedded");
+    var options =
+        new FilbertOptions()
+            .set("cluster.port", 0)
+            .set("web.port", 0)
+            .set("runs.store", "embedded");
     Node node = Node.start(options, EnumSet.allOf(Node.Role.class)).await();
     try {
       var web = new WebVerticle();

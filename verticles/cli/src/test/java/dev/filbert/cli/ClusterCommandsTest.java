@@ -80,6 +80,14 @@ class ClusterCommandsTest {
             () ->
                 shell.run("status").quietOutput().matches("(?s).*" + id + " +Gated +cancelled.*"));
 
+    shell.write("open", "");
+    assertThat(shell.run("retry", id).quietOutput()).isEqualTo("6\n");
+    assertThat(
+            shell
+                .run("submit", "wordcount", "input=" + text, "--retries=1", "--timeout=soon")
+                .message(2))
+        .contains("'timeout'");
+
     shell.environment.put("FILBERT_TOKEN", "not-the-token-of-that-node");
     assertThat(shell.run("programs").message(2)).contains("FILBERT_TOKEN");
   }

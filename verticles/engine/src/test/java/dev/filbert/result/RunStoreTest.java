@@ -241,6 +241,16 @@ class RunStoreTest {
   }
 
   @Test
+  void anEndIsToldOnlyOnceItIsStored() {
+    String url = "jdbc:sqlite:" + state.resolve("small.db") + "?max_page_count=40";
+    try (var host = BusHost.start(state, url, PROGRAMS)) {
+      String id = host.submit("program", "text", "args", JsonObject.of("length", 500_000));
+
+      assertThat(host.refusal("result", "id", id, "wait", "25s")).startsWith("507");
+    }
+  }
+
+  @Test
   void hostsThatShareAStateFolderGetTheirOwnRunsBackInAnyOrder() {
     String ofFirst;
     String ofSecond;

@@ -34,8 +34,11 @@ class LastingRunsTest {
 
   @Test
   void nothingThatWasAcknowledgedIsLostInAKill() throws Exception {
-    try (var node = new NodeProcess(folder, JsonObject.of("master", "local[2]", "runs.max-concurrent", 3)).start()) {
-      JsonObject keyed = JsonObject.of("program", "echo", "idempotencyKey", "k", "args", JsonObject.of("n", 1));
+    try (var node =
+        new NodeProcess(folder, JsonObject.of("master", "local[2]", "runs.max-concurrent", 3))
+            .start()) {
+      JsonObject keyed =
+          JsonObject.of("program", "echo", "idempotencyKey", "k", "args", JsonObject.of("n", 1));
       String ended = node.submit(keyed);
       node.result(ended);
       String resumable = node.submit(gated("resumable", "a"));
@@ -43,7 +46,9 @@ class LastingRunsTest {
       String retried = node.submit(gated("plain", "c").put("retries", 1));
       String first = firstResult("a");
       long seq = node.run(resumable).getLong("seq");
-      JsonObject upload = JsonObject.of("upload", node.post("/uploads", SOURCE).getString("upload"), "idempotencyKey", "u");
+      JsonObject upload =
+          JsonObject.of(
+              "upload", node.post("/uploads", SOURCE).getString("upload"), "idempotencyKey", "u");
       String queued = node.submit(upload);
       String cancelled = node.submit(JsonObject.of("program", "echo"));
       node.post("/runs/" + cancelled + "/cancel", "{}");
@@ -117,7 +122,10 @@ class LastingRunsTest {
         patiently().until(() -> a.get("/runs").text().contains('"' + ofB + '"'));
         Files.createFile(folder.resolve("gate"));
 
-        assertThat(watcher.untilClosed()).last().extracting(end -> end.getString("state")).isEqualTo("succeeded");
+        assertThat(watcher.untilClosed())
+            .last()
+            .extracting(end -> end.getString("state"))
+            .isEqualTo("succeeded");
       } finally {
         vertx.close().await();
       }
@@ -150,10 +158,22 @@ class LastingRunsTest {
 
       assertThat(List.of(a.result(paused), b.result(paused))).containsOnly(first);
       assertThat(EventClient.types(watcher.untilClosed())).containsOnlyOnce("run-ended");
-      assertThat(folder.resolve("paused.out").toFile().listFiles((out, name) -> name.startsWith("part-"))).singleElement(as(FILE)).hasContent("" + b.process.pid());
+      assertThat(
+              folder
+                  .resolve("paused.out")
+                  .toFile()
+                  .listFiles((out, name) -> name.startsWith("part-")))
+          .singleElement(as(FILE))
+          .hasContent("" + b.process.pid());
       patiently().until(() -> "running".equals(b.run(plain).getString("state")));
 
-      String uploaded = a.submit(JsonObject.of("upload", a.post("/uploads", SOURCE).getString("upload"), "args", JsonObject.of("gate", folder.resolve("killed").toString())));
+      String uploaded =
+          a.submit(
+              JsonObject.of(
+                  "upload",
+                  a.post("/uploads", SOURCE).getString("upload"),
+                  "args",
+                  JsonObject.of("gate", folder.resolve("killed").toString())));
       String killed = a.submit(gated("resumable", "killed"));
       first = firstResult("killed");
       a.close();
@@ -174,11 +194,13 @@ class LastingRunsTest {
   }
 
   private static EventClient watch(Vertx vertx, NodeProcess node, String run) {
-    return new EventClient(vertx, EventClient.to(node.httpPort, "/api/v1/runs/" + run + "/events", NodeProcess.TOKEN));
+    return new EventClient(
+        vertx, EventClient.to(node.httpPort, "/api/v1/runs/" + run + "/events", NodeProcess.TOKEN));
   }
 
   private JsonObject gated(String program, String gate) {
-    return JsonObject.of("program", program, "args", JsonObject.of("gate", folder.resolve(gate).toString()));
+    return JsonObject.of(
+        "program", program, "args", JsonObject.of("gate", folder.resolve(gate).toString()));
   }
 
   private String firstResult(String gate) throws IOException {
@@ -189,6 +211,8 @@ class LastingRunsTest {
 
   private static List<String> tries(NodeProcess node, String id) {
     var tries = node.run(id).getJsonArray("tries");
-    return IntStream.range(0, tries.size()).mapToObj(i -> tries.getJsonObject(i).getString("state")).toList();
+    return IntStream.range(0, tries.size())
+        .mapToObj(i -> tries.getJsonObject(i).getString("state"))
+        .toList();
   }
 }

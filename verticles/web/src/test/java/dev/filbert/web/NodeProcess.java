@@ -64,11 +64,16 @@ final class NodeProcess implements AutoCloseable {
     this.folder = Files.createDirectories(folder);
     settings =
         JsonObject.of(
-                "state-dir", folder.resolve("state").toString(),
-                "runs.store", "embedded",
-                "executor.cores", 2,
-                "cluster.port", port,
-                "web.port", httpPort)
+                "state-dir",
+                folder.resolve("state").toString(),
+                "runs.store",
+                "embedded",
+                "executor.cores",
+                2,
+                "cluster.port",
+                port,
+                "web.port",
+                httpPort)
             .mergeIn(given);
   }
 
@@ -107,7 +112,9 @@ final class NodeProcess implements AutoCloseable {
   }
 
   void signal(String name) throws Exception {
-    assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor()).isZero();
+    assertThat(
+            new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor())
+        .isZero();
   }
 
   Site.Reply get(String path) {
@@ -115,7 +122,8 @@ final class NodeProcess implements AutoCloseable {
   }
 
   JsonObject post(String path, Object body) {
-    Site.Reply reply = Site.send(request(path).POST(HttpRequest.BodyPublishers.ofString(body.toString())));
+    Site.Reply reply =
+        Site.send(request(path).POST(HttpRequest.BodyPublishers.ofString(body.toString())));
     assertThat(reply.status()).as(reply.text()).isLessThan(300);
     return reply.json();
   }
@@ -160,7 +168,10 @@ final class NodeProcess implements AutoCloseable {
           .register("plain", new Gated(false))
           .register("fatal", new Fatal(true))
           .register("echo", (run, given) -> Future.succeededFuture(given));
-      filbert.vertx().deployVerticle(new WebVerticle(), new DeploymentOptions().setConfig(settings)).await();
+      filbert
+          .vertx()
+          .deployVerticle(new WebVerticle(), new DeploymentOptions().setConfig(settings))
+          .await();
       System.out.println("Ready.");
       System.in.readAllBytes(); // Until the test's process has gone.
     } catch (RuntimeException e) {

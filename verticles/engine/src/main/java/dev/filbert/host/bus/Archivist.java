@@ -72,16 +72,34 @@ final class Archivist implements RunHost.Listener {
 
   /** Completes once the run's present state would survive this node, or that has proved slow. */
   Future<Void> secure(HostedRun run) {
-    if (timer < 0 || host.find(run.journal().id()).orElse(null) != run) {
+    if (timer < 0 || !isHosted(run)) {
       return Future.succeededFuture();
     }
     return briefly(current(run, false).shared);
   }
 
-  /** Like {@link #secure}, but it waits for the store, and fails with it. */
+  /** Like {@link #secure}, but a run that could be executed again waits for the store, or fails. */
   Future<Void> store(HostedRun run) {
-    return (store == null ? Future.<Void>succeededFuture() : current(run, true).stored)
-        .compose(stored -> secure(run));
+    return host.outlives(run) && isHosted(run)
+        ? current(run, true).stored.compose(stored -> secure(run))
+        : secure(run);
+  }
+
+  /** Like {@link #store}, for as long as it takes. */
+  Future<Void> storeAtLast(HostedRun run) {
+    return store(run)
+        .recover(
+            notYet ->
+                registry
+                    .context()
+                    .owner()
+                    .timer(ROUND_MILLIS)
+                    .compose(
+                        later -> host.isDraining() ? Future.succeededFuture() : storeAtLast(run)));
+  }
+
+  private boolean isHosted(HostedRun run) {
+    return run.equals(host.find(run.journal().id()).orElse(null));
   }
 
   RunRecord recordOf(HostedRun run) {

@@ -1,11 +1,11 @@
 package dev.filbert.host.bus;
 
-import dev.filbert.host.store.Retention;
 import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.config.Settings;
 import dev.filbert.host.RunHost;
 import dev.filbert.host.bus.History.Stored;
 import dev.filbert.host.journal.RunState;
+import dev.filbert.host.store.Retention;
 import dev.filbert.host.store.RunStore;
 import dev.filbert.host.store.StoreFailure;
 import io.vertx.core.Context;
@@ -124,7 +124,10 @@ final class Custodian {
               .onFailure(this::report);
     }
     if (sweeping.isComplete() && store.retention().isDue()) {
-      sweeping = store.call(context, store.retention()::sweep).onComplete(expired -> expired.forEach(this::forget), this::report);
+      sweeping =
+          store
+              .call(context, store.retention()::sweep)
+              .onComplete(expired -> expired.forEach(this::forget), this::report);
     }
   }
 

@@ -86,7 +86,7 @@ final class EventPublisher implements RunHost.Listener {
     long upTo = journal.seq();
     Page page = journal.read(run.published, false);
     Future<Void> safe =
-        page.last() && run.isProgram() ? archivist.secure(run) : Future.succeededFuture();
+        page.last() && run.isProgram() ? archivist.storeAtLast(run) : Future.succeededFuture();
     safe.compose(done -> publishIfHeard(run, page.events()))
         .onComplete(
             heard -> {

@@ -73,22 +73,21 @@ record OwnRuns(Context context, RunHost host, Archivist archivist, BlockingPool 
     // Nobody is told of an end that the loss of this node could take back.
     return Future.succeededFuture()
         .compose(now -> answer(operation, request, run))
-        .eventually(
-            () ->
-                run.journal().state().hasEnded() || operation == Operation.CANCEL
-                    ? archivist.secure(run)
-                    : Future.succeededFuture())
         .transform(
             reply -> {
-              if (run.isDropped()) {
-                return Future.failedFuture(new Unreachable());
-              }
-              return reply.failed()
-                  ? Future.failedFuture(reply.cause())
-                  : Future.succeededFuture(
-                      operation == Operation.GET
-                          ? reply.result()
-                          : run.masks().hide(reply.result()));
+              boolean isFinal = run.journal().state().hasEnded() || operation == Operation.CANCEL;
+              return (isFinal ? archivist.store(run) : Future.<Void>succeededFuture())
+                  .compose(
+                      stored -> {
+                        if (run.isDropped() || reply.failed()) {
+                          return Future.failedFuture(
+                              run.isDropped() ? new Unreachable() : reply.cause());
+                        }
+                        return Future.succeededFuture(
+                            operation == Operation.GET
+                                ? reply.result()
+                                : run.masks().hide(reply.result()));
+                      });
             });
   }
 

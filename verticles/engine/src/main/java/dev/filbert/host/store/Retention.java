@@ -88,5 +88,4 @@ public final class Retention {
     jars.deleteUnused();
     return expired;
   }
-
 }

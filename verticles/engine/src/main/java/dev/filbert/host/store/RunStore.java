@@ -16,8 +16,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,7 +23,6 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -355,9 +352,9 @@ public final class RunStore {
     return sql.change(
         """
         update filbert_runs set owner = ?, try_number = ?, seq = ?, state = ?, ended = ?, bytes = ?,
-          summary = ?, record = ?, result = ? where id = ? and\s\
+          summary = ?, record = ?, result = ? where id = ? and %s\
         """
-            + condition,
+            .formatted(condition),
         owner,
         state.tryNumber,
         summary.getLong("seq"),

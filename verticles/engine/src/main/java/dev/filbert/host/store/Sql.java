@@ -8,6 +8,7 @@ import java.sql.Driver;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
@@ -18,6 +19,8 @@ import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +33,7 @@ final class Sql {
   static final int PATIENCE_SECONDS = 10;
 
   private static final String POSTGRES = "jdbc:postgresql:";
+  private static final Duration OUTAGE = Duration.ofSeconds(20);
   private static final int MAX_IDLE = 4;
   private static final int SQLITE_CORRUPT = 11;
   private static final int SQLITE_FULL = 13;
@@ -81,6 +85,24 @@ final class Sql {
 
   boolean isSqlite() {
     return url.startsWith(SQLITE);
+  }
+
+  /** Repeats work that is safe to repeat, while the store is away for a short time. */
+  <T> T patiently(Supplier<T> work) {
+    long deadline = System.nanoTime() + OUTAGE.toNanos();
+    while (true) {
+      try {
+        return work.get();
+      } catch (StoreFailure e) {
+        if (e.isFull()
+            || closed
+            || Thread.currentThread().isInterrupted()
+            || System.nanoTime() - deadline > 0) {
+          throw e;
+        }
+        LockSupport.parkNanos(OUTAGE.toNanos() / 100);
+      }
+    }
   }
 
   <T> List<T> all(String query, Reader<T> reader, @Nullable Object... values) {
@@ -178,9 +200,12 @@ final class Sql {
   }
 
   private void closeIdle(int keep) {
-    for (Connection last; idle.size() > keep && (last = idle.pollLast()) != null; ) {
+    while (idle.size() > keep) {
       try {
-        last.close();
+        Connection last = idle.pollLast();
+        if (last != null) {
+          last.close();
+        }
       } catch (SQLException alreadyBroken) {
         // Everything on it has been committed.
       }

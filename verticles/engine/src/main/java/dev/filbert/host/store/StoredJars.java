@@ -30,13 +30,12 @@ record StoredJars(Sql sql) {
     int stored = partsOf(digest);
     try (InputStream in = Files.newInputStream(jar)) {
       in.skipNBytes(Math.min(Files.size(jar), (long) stored * PART_BYTES));
-      byte[] content;
-      for (int part = stored; (content = in.readNBytes(PART_BYTES)).length > 0; part++) {
+      for (int part = stored; (long) part * PART_BYTES < Files.size(jar); part++) {
         sql.change(
             "insert into filbert_jar_parts values (?, ?, ?) on conflict do nothing",
             digest,
             part,
-            content);
+            in.readNBytes(PART_BYTES));
       }
     }
     return digest;

@@ -28,46 +28,45 @@ final class StoredMemory implements RunMemory {
   @Override
   public byte @Nullable [] recall(String key) {
     String query = "select content from filbert_memory where run = ? and name = ?";
-    byte[] content = store.sql.first(query, row -> row.getBytes(1), run, key).orElse(null);
+    byte[] content =
+        store
+            .sql
+            .patiently(() -> store.sql.first(query, row -> row.getBytes(1), run, key))
+            .orElse(null);
     if (content == null) {
       return null;
     }
     // To take a value that does not open for an absent one could repeat a write.
-    return store.seal.open(run + "/" + key, content).orElseThrow(() -> store.sql.damaged("a record of run " + run + " was changed"));
+    return store
+        .seal
+        .open(run + "/" + key, content)
+        .orElseThrow(() -> store.sql.damaged("a record of run " + run + " was changed"));
   }
 
   @Override
   public synchronized boolean record(String key, byte[] value) {
-    if (bytes < 0) {
-      String query = "select coalesce(sum(length(content)), 0) from filbert_memory where run = ?";
-      bytes = store.sql.first(query, row -> row.getLong(1), run).orElseThrow();
+    try {
+      if (bytes < 0) {
+        String query = "select coalesce(sum(length(content)), 0) from filbert_memory where run = ?";
+        bytes = store.sql.first(query, row -> row.getLong(1), run).orElseThrow();
+      }
+      boolean fits = bytes + value.length <= store.maxRecordedBytes;
+      require(fits ? put(key, value) : isOwner());
+      bytes += fits ? value.length : 0;
+      return fits;
+    } catch (StoreFailure unrecorded) {
+      return false; // The job can be computed again, so that is no reason to fail the run.
     }
-    if (bytes + value.length > store.maxRecordedBytes) {
-      requireOwner();
-      return false;
-    }
-    note(key, value);
-    return true;
   }
 
   @Override
-  public synchronized void note(String key, byte[] value) {
-    byte[] content = store.sealer.seal(run + "/" + key, value);
-    String upsert =
-        "insert into filbert_memory select id, ?, ?"
-            + OWNED
-            + (store.sql.isSqlite() ? "" : " for share")
-            + " on conflict (run, name) do update set content = excluded.content";
-    if (!store.sql.change(upsert, key, content, run, store.host(), tryNumber)) {
-      throw fenced();
-    }
-    bytes += bytes < 0 ? 0 : content.length;
-    store.retention.add(content.length);
+  public void note(String key, byte[] value) {
+    require(store.sql.patiently(() -> put(key, value)));
   }
 
   @Override
   public void requireOwner() {
-    store.sql.first("select 1" + OWNED, row -> true, run, store.host(), tryNumber).orElseThrow(this::fenced);
+    require(store.sql.patiently(this::isOwner));
   }
 
   @Override
@@ -75,7 +74,28 @@ final class StoredMemory implements RunMemory {
     return store.checkpointFolder;
   }
 
-  private IllegalStateException fenced() {
-    return new IllegalStateException("A later try has taken over run " + run + ".");
+  /** False if this try no longer owns the run. */
+  private boolean put(String key, byte[] value) {
+    byte[] content = store.sealer.seal(run + "/" + key, value);
+    store.retention.add(content.length);
+    String upsert =
+        "insert into filbert_memory select id, ?, ?"
+            + OWNED
+            + (store.sql.isSqlite() ? "" : " for share")
+            + " on conflict (run, name) do update set content = excluded.content";
+    return store.sql.change(upsert, key, content, run, store.host(), tryNumber);
+  }
+
+  private boolean isOwner() {
+    return store
+        .sql
+        .first("select 1" + OWNED, row -> true, run, store.host(), tryNumber)
+        .isPresent();
+  }
+
+  private void require(boolean isOwner) {
+    if (!isOwner) {
+      throw new IllegalStateException("A later try has taken over run " + run + ".");
+    }
   }
 }
