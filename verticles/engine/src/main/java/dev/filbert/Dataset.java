@@ -8,6 +8,7 @@ import dev.filbert.function.MultiMapper;
 import dev.filbert.function.Ordering;
 import io.vertx.core.Future;
 import io.vertx.core.streams.ReadStream;
+import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +52,15 @@ public interface Dataset<T> {
    * the task, and a task that ends first ends the process and its children.
    */
   Dataset<String> pipe(List<String> command);
+
+  /**
+   * The result of a call for each element, in order. A task starts its calls on its own thread, and
+   * has at most {@code concurrency} of them in flight. One that fails fails the attempt.
+   */
+  <R> Dataset<R> mapAsync(int concurrency, Mapper<? super T, Future<R>> function);
+
+  /** Like {@link #mapAsync(int, Mapper)}, but a call that takes longer than this fails. */
+  <R> Dataset<R> mapAsync(int concurrency, Duration timeout, Mapper<? super T, Future<R>> function);
 
   /** Each partition as one list. */
   Dataset<List<T>> glom();

@@ -2,6 +2,7 @@ package dev.filbert;
 
 import dev.filbert.function.Combiner;
 import dev.filbert.function.Mapper;
+import dev.filbert.function.Opener;
 import dev.filbert.function.PartitionHandler;
 import io.vertx.core.Future;
 import io.vertx.core.json.JsonObject;
@@ -82,6 +83,13 @@ public interface Run {
 
   /** Sends a value, as it is now, once to each executor, whose tasks share it. */
   <T> Broadcast<T> broadcast(T value);
+
+  /**
+   * A client or pool that is opened once on each executor that uses it. When the run ends, its
+   * {@code close()} is called, if it has one, and so is that of every client which {@code open} has
+   * made with {@link TaskContext#vertx}.
+   */
+  <R> Resource<R> resource(Opener<R> open);
 
   /** A sum of longs that tasks add to. */
   LongAccumulator longAccumulator(String name);

@@ -1,6 +1,7 @@
 package dev.filbert;
 
 import dev.filbert.spi.CurrentTask;
+import io.vertx.core.Vertx;
 import java.nio.file.Path;
 
 /** What a function can learn about the attempt that is running it. */
@@ -28,6 +29,13 @@ public interface TaskContext {
   String attemptId();
 
   String executorId();
+
+  /**
+   * The executor's Vert.x. The clients and timers that a task makes with it belong to the attempt,
+   * as they would to a verticle, and are closed when it ends or is killed. For a client that
+   * outlasts the attempt, use {@link Run#resource}.
+   */
+  Vertx vertx();
 
   /** Whether the attempt was told to stop. A function that runs for long should look. */
   boolean isKilled();

@@ -25,7 +25,7 @@ class LayersTest {
       List.of(
           List.of("function", "id", "config", "concurrent", "code", "spi", "text"),
           List.of(""),
-          List.of("serial"),
+          List.of("serial", "log"),
           List.of("key"),
           List.of("column"),
           List.of("io", "bytecode", "measure"),

@@ -34,6 +34,7 @@ final class ClientCommands {
         case SUBMIT -> new SubmitCommand(line, console, client).execute();
         case RETRY -> new SubmitCommand(line, console, client).retry();
         case PROGRAMS -> commands.show(client.get("/programs"), ClientCommands::programs);
+        case LOGS -> new LogsCommand(line, console, client).execute();
         case STATUS -> commands.status();
         default -> commands.cancel();
       }

@@ -4,6 +4,7 @@ import static dev.filbert.cli.Option.CA;
 import static dev.filbert.cli.Option.CONF;
 import static dev.filbert.cli.Option.CORES;
 import static dev.filbert.cli.Option.DETACH;
+import static dev.filbert.cli.Option.FOLLOW;
 import static dev.filbert.cli.Option.HTTP_PORT;
 import static dev.filbert.cli.Option.JAR;
 import static dev.filbert.cli.Option.JOIN;
@@ -57,6 +58,7 @@ enum Command {
       VERBOSE),
   PROGRAMS("", 0, "List the programs that a cluster can run", JSON, URL, CA, CONF, SET, VERBOSE),
   STATUS("[RUN]", 1, "Show one run, or list the latest", JSON, URL, CA, CONF, SET, VERBOSE),
+  LOGS("RUN", 1, "Show what a run logged or printed", FOLLOW, JSON, URL, CA, CONF, SET, VERBOSE),
   CANCEL("RUN", 1, "Cancel a run", REASON, JSON, URL, CA, CONF, SET, VERBOSE),
   RETRY(
       "RUN", 1, "Start a failed or cancelled run again", JSON, DETACH, URL, CA, CONF, SET, VERBOSE),

@@ -1,10 +1,14 @@
 package dev.filbert.cli;
 
+import dev.filbert.log.Capture;
 import dev.filbert.text.Printable;
+import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.ILoggerFactory;
 import org.slf4j.IMarkerFactory;
@@ -19,13 +23,16 @@ import org.slf4j.spi.MDCAdapter;
 import org.slf4j.spi.SLF4JServiceProvider;
 
 /**
- * Writes SLF4J's log to standard error. Vert.x and Netty ask for loggers as they load, so every
+ * Writes SLF4J's log to standard error and, on a node, to the log of the run that it comes from. Vert.x and Netty ask for loggers as they load, so every
  * start pays for the logging library, and this one has nothing to configure.
  */
 public final class Log implements SLF4JServiceProvider {
   private static volatile boolean verbose;
   private static volatile boolean server;
   private static volatile boolean silent;
+
+  /** Standard error as it was before a node began to capture it. */
+  private static volatile @Nullable PrintStream nodeError;
 
   /**
    * A node keeps a dated log of what Filbert does. A run shows only warnings, briefly. A client
@@ -34,6 +41,7 @@ public final class Log implements SLF4JServiceProvider {
   static void configure(CommandLine line) {
     verbose = line.has(Option.VERBOSE);
     server = line.command() == Command.NODE;
+    nodeError = server ? System.err : null;
     silent = !verbose && line.command().options.contains(Option.URL);
     // SLF4J complains if a second thread asks for a logger while it initialises.
     LoggerFactory.getILoggerFactory();
@@ -91,6 +99,10 @@ public final class Log implements SLF4JServiceProvider {
 
     @Override
     public boolean isInfoEnabled() {
+      return showsInfo() || Capture.current() != null;
+    }
+
+    private boolean showsInfo() {
       return verbose || (server && name.startsWith("dev.filbert."));
     }
 
@@ -120,9 +132,11 @@ public final class Log implements SLF4JServiceProvider {
       String text = String.valueOf(MessageFormatter.basicArrayFormat(pattern, arguments));
       if (server || verbose) {
         String source = name.substring(name.lastIndexOf('.') + 1);
-        text =
-            Instant.now().truncatedTo(ChronoUnit.MILLIS) + " " + level + " " + source + ": " + text;
-        text += failure == null ? "" : "\n" + stackTrace(failure);
+        text = source + ": " + text + (failure == null ? "" : "\n" + stackTrace(failure));
+        if (!offerToRun(level, text) || (level == Level.INFO && !showsInfo())) {
+          return;
+        }
+        text = Instant.now().truncatedTo(ChronoUnit.MILLIS) + " " + level + " " + text;
       } else {
         text =
             level
@@ -131,7 +145,18 @@ public final class Log implements SLF4JServiceProvider {
                 + (failure == null ? "" : " (" + failure + ")");
       }
       // Indented, a user's text cannot pass for another entry.
-      System.err.print(Printable.lines(text).replace("\n", "\n  ") + "\n");
+      Objects.requireNonNullElse(nodeError, System.err)
+          .print(Printable.lines(text).replace("\n", "\n  ") + "\n");
+    }
+
+    /** False if it is a run's, and that run logs too much for the node to show it too. */
+    private static boolean offerToRun(Level level, String text) {
+      Capture run = Capture.current();
+      if (run == null) {
+        return true;
+      }
+      byte[] bytes = (text + "\n").getBytes(StandardCharsets.UTF_8);
+      return run.write(level.name(), bytes, 0, bytes.length);
     }
   }
 }

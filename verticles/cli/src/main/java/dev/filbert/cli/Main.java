@@ -58,7 +58,7 @@ public final class Main {
       case NODE -> new NodeCommand(line, console, interruption).execute();
       case INSPECT -> console.print(Inspection.of(line.operands()));
       case CLASSPATH -> console.print(System.getProperty("java.class.path") + "\n");
-      case SUBMIT, PROGRAMS, STATUS, CANCEL, RETRY -> ClientCommands.execute(line, console);
+      case SUBMIT, PROGRAMS, STATUS, LOGS, CANCEL, RETRY -> ClientCommands.execute(line, console);
     }
   }
 }

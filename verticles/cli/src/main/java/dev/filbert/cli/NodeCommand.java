@@ -2,6 +2,7 @@ package dev.filbert.cli;
 
 import dev.filbert.FilbertOptions;
 import dev.filbert.config.Settings;
+import dev.filbert.log.Capture;
 import dev.filbert.master.Node;
 import dev.filbert.web.WebVerticle;
 import io.vertx.core.DeploymentOptions;
@@ -43,6 +44,7 @@ final class NodeCommand {
       options.set("runs.store", "embedded");
     }
     interruption.allowExtra(settings.duration("executor.shutdown-grace"));
+    Capture.install();
     Promise<String> fatal = Promise.promise();
     Node node = Node.start(options, roles, fatal::tryComplete).await();
     try {

@@ -16,6 +16,7 @@ enum Option {
   URL("URL", "The node to ask (the default is $FILBERT_URL, or else this machine's)"),
   CA("FILE", "Trust this PEM certificate for HTTPS"),
   DETACH("", "Print the run's id and leave it running"),
+  FOLLOW("", "Keep printing until the run has ended"),
   POOL("NAME", "Share cores in this scheduler pool"),
   RETRIES("N", "Execute the program again, up to N times, if it fails"),
   TIMEOUT("TIME", "Cancel the run this long after its start, such as 30s or 2h"),

@@ -2,6 +2,9 @@ package dev.filbert.concurrent;
 
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.internal.VertxInternal;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 
@@ -23,6 +26,30 @@ public final class Contexts {
     } catch (RejectedExecutionException stopped) {
       action.run();
     }
+  }
+
+  /**
+   * Makes it the current context of this plain thread, which may still block, so that the futures,
+   * clients and timers that the thread makes are the context's. Returns what undoes that.
+   */
+  public static Runnable enter(Context context) {
+    ContextInternal entered = (ContextInternal) context;
+    ContextInternal before = entered.beginDispatch();
+    return () -> entered.endDispatch(before);
+  }
+
+  /** A context that belongs to no verticle. */
+  public static Context detached(Vertx vertx) {
+    return ((VertxInternal) vertx).createEventLoopContext();
+  }
+
+  /**
+   * A context like this one, on the same event loop, but with data of its own and this thread's
+   * class loader.
+   */
+  public static Context twin(Context context) {
+    return ((ContextInternal) context)
+        .toBuilder().withClassLoader(Thread.currentThread().getContextClassLoader()).build();
   }
 
   public static Executor executorOf(Context context) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.filbert.Dataset;
 import dev.filbert.Pair;
 import dev.filbert.PairDataset;
+import dev.filbert.Resource;
 import dev.filbert.StorageLevel;
 import dev.filbert.concurrent.Contexts;
 import dev.filbert.function.Combiner;
@@ -13,16 +14,21 @@ import dev.filbert.function.Mapper;
 import dev.filbert.function.MultiMapper;
 import dev.filbert.lineage.Call;
 import dev.filbert.lineage.Lineage;
+import dev.filbert.plan.AsyncCalls;
 import dev.filbert.plan.PipedProcess;
 import dev.filbert.plan.Routing;
 import dev.filbert.plan.Samples;
 import dev.filbert.plan.Sorting;
 import dev.filbert.plan.Transforms;
 import dev.filbert.table.JoinKind;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -101,6 +107,29 @@ abstract class DatasetTransforms<T, D extends Dataset<T>> extends DatasetSummari
     }
     return plain(
         LineageSteps.wholePartitions(call, lineage, lines -> PipedProcess.lines(words, lines)));
+  }
+
+  @Override
+  public <R> Dataset<R> mapAsync(int concurrency, Mapper<? super T, Future<R>> function) {
+    return mapAsync(concurrency, ChronoUnit.FOREVER.getDuration(), function);
+  }
+
+  @Override
+  public <R> Dataset<R> mapAsync(
+      int concurrency, Duration timeout, Mapper<? super T, Future<R>> function) {
+    Call call = call("mapAsync");
+    if (concurrency < 1) {
+      throw call.invalid("needs a concurrency of 1 or more, not " + concurrency);
+    } else if (timeout.isNegative() || timeout.isZero()) {
+      throw call.invalid("needs a timeout above zero, not " + timeout);
+    }
+    long nanos = TimeUnit.NANOSECONDS.convert(timeout);
+    List<Resource<?>> resources = call.resourcesOf(function);
+    return plain(
+        LineageSteps.<T, R>wholePartitions(
+            call,
+            lineage,
+            elements -> new AsyncCalls<>(elements, function, concurrency, nanos, resources)));
   }
 
   @Override

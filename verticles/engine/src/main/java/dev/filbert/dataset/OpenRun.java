@@ -6,11 +6,13 @@ import dev.filbert.Dataset;
 import dev.filbert.DoubleAccumulator;
 import dev.filbert.LongAccumulator;
 import dev.filbert.PairDataset;
+import dev.filbert.Resource;
 import dev.filbert.Run;
 import dev.filbert.RunOptions;
 import dev.filbert.Source;
 import dev.filbert.function.Combiner;
 import dev.filbert.function.Mapper;
+import dev.filbert.function.Opener;
 import dev.filbert.function.PartitionHandler;
 import dev.filbert.id.RunId;
 import dev.filbert.id.StageId;
@@ -19,6 +21,7 @@ import dev.filbert.lineage.Call;
 import dev.filbert.lineage.Definition;
 import dev.filbert.lineage.Lineage;
 import dev.filbert.lineage.Slices;
+import dev.filbert.plan.ResourceHandle;
 import dev.filbert.plan.Terminals;
 import dev.filbert.protocol.FromSubmitter;
 import dev.filbert.submitter.Actions;
@@ -137,6 +140,12 @@ public final class OpenRun implements Run {
   public <T> Broadcast<T> broadcast(T value) {
     Call call = call("broadcast");
     return actions.broadcast(call, call.encode(Collections.singletonList(value)));
+  }
+
+  @Override
+  public <R> Resource<R> resource(Opener<R> open) {
+    Call call = call("resource");
+    return new ResourceHandle<>(call.thaw(call.<Opener<R>>freeze(open)));
   }
 
   @Override

@@ -1,9 +1,12 @@
 package dev.filbert.executor;
 
+import dev.filbert.concurrent.Callers;
+import dev.filbert.concurrent.Contexts;
 import dev.filbert.concurrent.Relay;
 import dev.filbert.id.AttemptId;
 import dev.filbert.id.ExecutorId;
 import dev.filbert.id.Names;
+import dev.filbert.log.Capture;
 import dev.filbert.protocol.AttemptMetrics;
 import dev.filbert.protocol.ExecutorInfo;
 import dev.filbert.protocol.ExecutorMetrics;
@@ -38,6 +41,7 @@ final class Executor implements SchedulerLink.Listener {
   private static final Duration STUCK_AFTER = Duration.ofSeconds(2);
 
   private final Context context;
+  private final Context detached;
   private final ExecutorSettings settings;
   private final ExecutorInfo info;
   private final Storage storage;
@@ -64,6 +68,7 @@ final class Executor implements SchedulerLink.Listener {
       ClassLoader loader,
       Consumer<String> onFatal) {
     this.context = context;
+    detached = Contexts.detached(context.owner());
     this.settings = settings;
     this.storage = storage;
     this.onFatal = onFatal;
@@ -113,6 +118,7 @@ final class Executor implements SchedulerLink.Listener {
               holdings.attemptArrived(launch.stage().run()),
               info.id(),
               session,
+              detached,
               this::reportLater);
       attempts.put(attempt.id(), attempt);
       threads.submit(attempt);
@@ -165,7 +171,8 @@ final class Executor implements SchedulerLink.Listener {
     killAll(attempt -> true, "The executor was shut down");
     holdings.dropAll();
     threads.shutdown();
-    return idle(STUCK_AFTER);
+    return idle(STUCK_AFTER)
+        .compose(idle -> new Callers(context).waitFor(holdings.resourcesClosed(), STUCK_AFTER));
   }
 
   private void registered(ToExecutor.Registered cluster) {
@@ -177,7 +184,16 @@ final class Executor implements SchedulerLink.Listener {
   private void runOnTaskThread(RunningAttempt attempt) {
     reportLater(attempt, new FromExecutor.Running(attempt.id()));
     var runner = new AttemptRunner(attempt, storage, settings.taskMemory(), largeTables, frameSize);
+    Capture log =
+        Capture.begin(
+            context,
+            attempt::logSource,
+            attempt.run.logAllowance,
+            lines -> report(attempt, new FromExecutor.Logged(attempt.run.id(), lines)));
     FromExecutor.Ended ended = runner.run();
+    if (log != null && log.end()) {
+      relay.post(log::flush);
+    }
     relay.post(() -> ended(attempt, ended));
     if (runner.ranOutOfMemory()) {
       relay.post(() -> onFatal.accept("A task ran out of memory"));

@@ -3,6 +3,7 @@ package dev.filbert.executor;
 import dev.filbert.id.Epoch;
 import dev.filbert.id.RunId;
 import dev.filbert.id.StageId;
+import dev.filbert.log.LogAllowance;
 import dev.filbert.plan.BroadcastHandle;
 import dev.filbert.plan.BroadcastValue;
 import dev.filbert.plan.Operator;
@@ -37,6 +38,9 @@ final class ExecutorRun {
   private record Statuses(Epoch epoch, Once<List<MapStatus>> loaded) {}
 
   private record Broadcast(Epoch epoch, Shared<JoinTable> table) {}
+
+  final OpenResources resources = new OpenResources();
+  final LogAllowance logAllowance = new LogAllowance();
 
   private final RunId id;
   private final ClassLoader parentLoader;
@@ -160,9 +164,10 @@ final class ExecutorRun {
         .table;
   }
 
-  /** Deletes the shipped files. No attempt of the run may be left. Blocks. */
+  /** Closes the resources and deletes the shipped files. No attempt may be left. Blocks. */
   void close() throws IOException {
     tables.keySet().forEach(this::dropTable);
+    resources.close();
     RunFiles open = fetched;
     if (open != null) {
       open.close();

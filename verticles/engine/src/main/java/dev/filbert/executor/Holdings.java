@@ -14,6 +14,7 @@ import dev.filbert.shuffle.MapOutputWriter;
 import dev.filbert.storage.Blob;
 import dev.filbert.storage.CachedPartition;
 import dev.filbert.storage.Storage;
+import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The runs that an executor hosts, and the outputs that it keeps for them. It is confined to the
@@ -51,6 +53,8 @@ final class Holdings {
 
   /** Dropped runs whose killed attempts have yet to end. */
   private final Map<ExecutorRun, Held> leaving = new HashMap<>();
+
+  private final Set<Future<?>> closing = ConcurrentHashMap.newKeySet();
 
   Holdings(Storage storage, MapOutputTracker tracker, ClassLoader loader) {
     this.storage = storage;
@@ -195,8 +199,27 @@ final class Holdings {
                 writer -> storage.store().remove(MapOutputWriter.blockOf(run, writer))));
   }
 
+  /** Completes when the resources of the runs that have ended are closed. */
+  Future<?> resourcesClosed() {
+    return Future.join(List.copyOf(closing));
+  }
+
   private void close(ExecutorRun run) {
-    free(run::close);
+    if (run.resources.isEmpty()) {
+      free(run::close);
+      return;
+    }
+    // A user's close() may hang, and must not take the threads that serve blocks with it.
+    var own = new BlockingPool("filbert-close", 1);
+    Future<?> closed =
+        own.call(
+            () -> {
+              run.close();
+              return true;
+            });
+    own.shutdown();
+    closing.add(closed);
+    closed.onComplete(done -> closing.remove(closed));
   }
 
   private void free(BlockingPool.Chore chore) {

@@ -9,6 +9,11 @@ final class Once<T> {
       new java.util.concurrent.locks.ReentrantLock();
   private volatile @Nullable T value;
 
+  /** Null until it is loaded. */
+  @Nullable T peek() {
+    return value;
+  }
+
   T get(Callable<T> load) throws Exception {
     T known = value;
     if (known != null) {

@@ -3,28 +3,36 @@ package dev.filbert.executor;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.TaskContext;
+import dev.filbert.concurrent.Contexts;
 import dev.filbert.flow.Costs;
 import dev.filbert.flow.Workspace;
 import dev.filbert.id.Address;
 import dev.filbert.id.AttemptId;
 import dev.filbert.id.ExecutorId;
+import dev.filbert.log.Capture;
+import dev.filbert.plan.ResourceHandle;
 import dev.filbert.protocol.FromExecutor;
 import dev.filbert.protocol.Outcome;
 import dev.filbert.protocol.ToExecutor;
+import dev.filbert.serial.Unchecked;
 import dev.filbert.sort.Groups;
+import dev.filbert.spi.CurrentTask;
 import dev.filbert.spi.Grouper;
 import dev.filbert.storage.BlockUnreadableException;
 import dev.filbert.storage.CachedPartition;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Iterator;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One launch, from its arrival to its end: what user code sees of it, and how it is killed. */
-final class RunningAttempt implements TaskContext, Grouper {
+final class RunningAttempt implements TaskContext, Grouper, ResourceHandle.Keeper {
   final ToExecutor.Launch launch;
   final ExecutorRun run;
   final Costs costs = new Costs();
@@ -35,6 +43,7 @@ final class RunningAttempt implements TaskContext, Grouper {
   final int session;
 
   private final ExecutorId executor;
+  private final Context detached;
   private final BiConsumer<RunningAttempt, FromExecutor> scheduler;
   private ToExecutor.@Nullable CacheAnswer answer;
   private volatile @Nullable String killReason;
@@ -43,6 +52,8 @@ final class RunningAttempt implements TaskContext, Grouper {
   private @Nullable Thread thread;
   private @Nullable Workspace workspace;
   private @Nullable RunFiles files;
+  private volatile @Nullable ClientScope scope;
+  private @Nullable Runnable leaveScope;
 
   /** {@code scheduler} takes messages from any thread. */
   RunningAttempt(
@@ -50,7 +61,9 @@ final class RunningAttempt implements TaskContext, Grouper {
       ExecutorRun run,
       ExecutorId executor,
       int session,
+      Context detached,
       BiConsumer<RunningAttempt, FromExecutor> scheduler) {
+    this.detached = detached;
     this.scheduler = scheduler;
     this.launch = launch;
     this.run = run;
@@ -68,6 +81,7 @@ final class RunningAttempt implements TaskContext, Grouper {
       killReason = reason;
       killed.set(true);
       notifyAll();
+      Optional.ofNullable(scope).ifPresent(ClientScope::close);
     }
     if (interrupt && thread != null) {
       thread.interrupt();
@@ -112,10 +126,12 @@ final class RunningAttempt implements TaskContext, Grouper {
     thread = Thread.currentThread();
   }
 
-  /** From now on no interrupt comes, and one that came is forgotten. */
+  /** From now on no interrupt comes, and one that came is forgotten. Its clients are closed. */
   synchronized void leave() {
     thread = null;
     Thread.interrupted();
+    Optional.ofNullable(leaveScope).ifPresent(Runnable::run);
+    Optional.ofNullable(scope).ifPresent(ClientScope::close);
   }
 
   void equip(RunFiles files, Workspace workspace) {
@@ -162,6 +178,33 @@ final class RunningAttempt implements TaskContext, Grouper {
   @Override
   public String executorId() {
     return executor.value();
+  }
+
+  @Override
+  public Vertx vertx() {
+    if (scope == null && equals(CurrentTask.get())) {
+      ClientScope opened = ClientScope.open(detached);
+      opened.context().put(ResourceHandle.Keeper.class, run.resources);
+      Capture.extendTo(opened.context());
+      leaveScope = Contexts.enter(opened.context());
+      scope = opened;
+    }
+    return detached.owner();
+  }
+
+  @Override
+  public Object instanceOf(ResourceHandle<?> resource) {
+    // First, or an opener that asks for Vert.x would make its clients this attempt's.
+    vertx();
+    try {
+      return run.resources.open(resource, detached);
+    } catch (Exception e) {
+      throw Unchecked.rethrow(e);
+    }
+  }
+
+  String logSource() {
+    return "stage " + stageId() + ", task " + partitionId() + "." + attemptNumber();
   }
 
   @Override

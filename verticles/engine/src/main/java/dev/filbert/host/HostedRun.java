@@ -4,7 +4,10 @@ import dev.filbert.Run;
 import dev.filbert.host.journal.Journal;
 import dev.filbert.host.program.Masks;
 import dev.filbert.host.program.ResultJson;
+import dev.filbert.log.LogLine;
+import dev.filbert.log.RunLog;
 import io.vertx.core.json.JsonObject;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class HostedRun {
   private final Journal journal;
   private final Ticket ticket;
+  private final RunLog log;
   private final boolean program;
   volatile @Nullable Lifecycle lifecycle;
   @Nullable String resultJson;
@@ -25,7 +29,8 @@ public final class HostedRun {
   /** The last event that was published on the bus. */
   public long published;
 
-  HostedRun(Journal journal, Ticket ticket, boolean program) {
+  HostedRun(Journal journal, Ticket ticket, boolean program, RunLog log) {
+    this.log = log;
     this.journal = journal;
     this.ticket = ticket;
     this.program = program;
@@ -34,6 +39,17 @@ public final class HostedRun {
 
   public Journal journal() {
     return journal;
+  }
+
+  public RunLog log() {
+    return log;
+  }
+
+  /** An ended run has been weighed and stored, so its log takes no more. */
+  void logged(List<LogLine> lines) {
+    if (!journal.state().hasEnded()) {
+      log.append(lines, masks()::hide);
+    }
   }
 
   public Ticket ticket() {
@@ -77,6 +93,7 @@ public final class HostedRun {
   /** Roughly what it takes in memory once it has ended. */
   long weigh() {
     return journal.bytes()
+        + log.weight()
         + (resultJson == null ? 0 : resultJson.length())
         + (memory == null ? 0 : memory.bytes())
         + (ticket.program() == null ? 0 : 2L * ResultJson.encode(ticket.args()).length());

@@ -87,6 +87,8 @@ final class Lifecycle implements RunObserver {
                         requireNonNull(submission),
                         ofTry,
                         host.maxResultBytes,
+                        host.context,
+                        hosted::logged,
                         this::noteCode,
                         this::programStopped);
                 thread.start();
@@ -215,6 +217,10 @@ final class Lifecycle implements RunObserver {
 
   @Override
   public void notice(ToSubmitter.RunNotice notice) {
+    if (notice instanceof ToSubmitter.AttemptLogged logged) {
+      hosted.logged(logged.lines());
+      return;
+    }
     journal.notice(notice);
     host.changed(hosted);
   }

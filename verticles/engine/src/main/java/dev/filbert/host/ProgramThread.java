@@ -1,9 +1,15 @@
 package dev.filbert.host;
 
 import dev.filbert.Run;
+import dev.filbert.concurrent.Contexts;
 import dev.filbert.host.program.ResultJson;
+import dev.filbert.log.Capture;
+import dev.filbert.log.LogAllowance;
+import dev.filbert.log.LogLine;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -21,6 +27,8 @@ final class ProgramThread extends Thread {
   private final Submission submission;
   private final Run run;
   private final long maxResultBytes;
+  private final Context home;
+  private final Consumer<List<LogLine>> onLogged;
   private final Consumer<ClassLoader> onStarted;
   private final Consumer<Ending> onStopped;
   private volatile boolean stopping;
@@ -29,6 +37,8 @@ final class ProgramThread extends Thread {
       Submission submission,
       Run run,
       long maxResultBytes,
+      Context home,
+      Consumer<List<LogLine>> onLogged,
       Consumer<ClassLoader> onStarted,
       Consumer<Ending> onStopped) {
     super("filbert-program-" + run.id());
@@ -36,6 +46,8 @@ final class ProgramThread extends Thread {
     this.run = run;
     this.maxResultBytes = maxResultBytes;
     this.onStarted = onStarted;
+    this.home = home;
+    this.onLogged = onLogged;
     this.onStopped = onStopped;
     ClassLoader given = submission.options().getClassLoader();
     setContextClassLoader(given != null ? given : submission.program().getClass().getClassLoader());
@@ -49,6 +61,7 @@ final class ProgramThread extends Thread {
 
   @Override
   public void run() {
+    Runnable stopCapturing = capture();
     Ending ending;
     try {
       onStarted.accept(getContextClassLoader());
@@ -57,7 +70,24 @@ final class ProgramThread extends Thread {
     } catch (Throwable failure) {
       ending = new Ending(null, null, failure);
     }
+    stopCapturing.run();
     onStopped.accept(ending);
+  }
+
+  /** The program gets a context of its own, which tells its callbacks' lines from other runs'. */
+  private Runnable capture() {
+    Capture log = Capture.begin(home, () -> "program", new LogAllowance(), onLogged);
+    if (log == null) {
+      return () -> {};
+    }
+    Context own = Contexts.twin(home);
+    Capture.extendTo(own);
+    Runnable leave = Contexts.enter(own);
+    return () -> {
+      leave.run();
+      log.end();
+      Contexts.post(home, log::flush);
+    };
   }
 
   private @Nullable Object outcomeOf(@Nullable Future<?> future) throws Throwable {

@@ -15,6 +15,7 @@ import dev.filbert.host.journal.Tries;
 import dev.filbert.host.store.RunStore;
 import dev.filbert.id.Names;
 import dev.filbert.id.RunId;
+import dev.filbert.log.RunLog;
 import dev.filbert.protocol.ExecutorInfo;
 import dev.filbert.submitter.RunMemory;
 import dev.filbert.submitter.RunObserver;
@@ -61,7 +62,7 @@ public final class RunHost {
 
   final Callers callers;
   final long maxResultBytes;
-  private final Context context;
+  final Context context;
   private final Submitter submitter;
   private final String hostName;
   private final @Nullable RunStore store;
@@ -73,6 +74,7 @@ public final class RunHost {
   private final int maxRetained;
   private final long maxRetainedBytes;
   private final long maxRecordedBytes;
+  private final long maxLogBytes;
 
   private final Map<String, HostedRun> live = new ConcurrentHashMap<>();
   private final Map<String, HostedRun> retained = new LinkedHashMap<>();
@@ -95,6 +97,7 @@ public final class RunHost {
     this.store = store;
     id = store != null ? store.host() : Names.random().substring(16 - RunStore.HOST_ID_LENGTH);
     maxRecordedBytes = settings.bytes("runs.max-recorded-size");
+    maxLogBytes = settings.bytes("runs.max-log-size");
     this.context = context;
     this.submitter = submitter;
     this.hostName = hostName;
@@ -126,6 +129,10 @@ public final class RunHost {
 
   public RunId nextId() {
     return new RunId(id + "-" + opened.incrementAndGet());
+  }
+
+  public RunLog newLog() {
+    return new RunLog(maxLogBytes);
   }
 
   public void listen(Listener listener) {
@@ -237,7 +244,7 @@ public final class RunHost {
                 hostName),
             totals,
             earlier);
-    HostedRun hosted = new HostedRun(journal, ticket, submission != null);
+    HostedRun hosted = new HostedRun(journal, ticket, submission != null, newLog());
     if (submission == null) {
       journal.start();
     } else {

@@ -3,9 +3,11 @@ package dev.filbert.lineage;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.JobFailedException;
+import dev.filbert.Resource;
 import dev.filbert.id.RunId;
 import dev.filbert.plan.AccumulatorHandle;
 import dev.filbert.plan.Handle;
+import dev.filbert.plan.ResourceHandle;
 import dev.filbert.plan.Thawer;
 import dev.filbert.plan.UserFrames;
 import dev.filbert.serial.Codec;
@@ -64,6 +66,21 @@ public final class Call implements Thawer {
               frozen.bytes().length >> 10);
     }
     return (Frozen<F>) frozen;
+  }
+
+  /** The resources that a function captures. */
+  public List<Resource<?>> resourcesOf(Object function) {
+    requireNonNull(function, () -> method + "() was given null");
+    List<Resource<?>> found = new ArrayList<>();
+    Frozen.of(
+        function,
+        () -> subject("function"),
+        reached -> {
+          if (reached instanceof ResourceHandle<?> resource) {
+            found.add(resource);
+          }
+        });
+    return List.copyOf(found);
   }
 
   /** Serialises data as it is now. */

@@ -18,14 +18,14 @@ public final class UserFrames {
   private static final StackWalker WALKER =
       StackWalker.getInstance(Set.of(StackWalker.Option.RETAIN_CLASS_REFERENCE), 8);
 
-  /** Whether a class that calls the API does so for itself. Any outside the engine may. */
+  /** Whether a class that calls the API does so for itself. The engine and its formats do not. */
   private static final ClassValue<Boolean> CALLERS =
       new ClassValue<>() {
         @Override
         protected Boolean computeValue(Class<?> type) {
-          return type.getName().startsWith("dev.filbert.")
-              ? !Shape.isEngines(type)
-              : isUsers(type.getName());
+          String name = type.getName();
+          boolean ours = name.startsWith("dev.filbert.") && !name.startsWith("dev.filbert.formats.");
+          return ours ? !Shape.isEngines(type) : isUsers(name);
         }
       };
 

@@ -4,6 +4,7 @@ import dev.filbert.id.Address;
 import dev.filbert.id.AttemptId;
 import dev.filbert.id.RunId;
 import dev.filbert.id.StageId;
+import dev.filbert.log.LogLine;
 import dev.filbert.shuffle.MapStatus;
 import dev.filbert.storage.CachedPartition;
 import dev.filbert.transport.Message;
@@ -63,6 +64,9 @@ public sealed interface FromExecutor extends Message {
 
   /** A running attempt, with what it has added to numeric accumulators so far, by name. */
   record AttemptProgress(AttemptId attempt, long recordsRead, Map<String, Number> accumulators) {}
+
+  /** What an attempt has logged. All that its own thread logs precedes its {@link Ended}. */
+  record Logged(RunId run, List<LogLine> lines) implements FromExecutor {}
 
   /** The executor takes no more attempts, and finishes those that it has. */
   record Draining() implements FromExecutor {}

@@ -5,6 +5,7 @@ import dev.filbert.id.ExecutorId;
 import dev.filbert.id.JobId;
 import dev.filbert.id.RunId;
 import dev.filbert.id.StageId;
+import dev.filbert.log.LogLine;
 import dev.filbert.storage.Blob;
 import dev.filbert.transport.Message;
 import java.util.List;
@@ -110,6 +111,8 @@ public sealed interface ToSubmitter extends Message {
       Outcome.@Nullable Failure failure,
       AttemptMetrics metrics)
       implements RunNotice {}
+
+  record AttemptLogged(RunId run, List<LogLine> lines) implements RunNotice {}
 
   /** What heartbeats last said about a running attempt. */
   record AttemptProgressed(RunId run, int stage, FromExecutor.AttemptProgress progress)

@@ -16,6 +16,7 @@ import dev.filbert.protocol.Outcome.Killed;
 import dev.filbert.protocol.Outcome.MapOutput;
 import dev.filbert.protocol.Outcome.ResultLost;
 import dev.filbert.protocol.Outcome.ResultValue;
+import dev.filbert.protocol.ToSubmitter.AttemptLogged;
 import dev.filbert.protocol.ToSubmitter.AttemptProgressed;
 import dev.filbert.protocol.ToSubmitter.AttemptStarted;
 import dev.filbert.protocol.ToSubmitter.Deliver;
@@ -57,6 +58,11 @@ final class Reports {
       ScheduledRun run = state.runs.get(change.partition().run());
       if (run != null) {
         run.cache.changed(executor, change.partition(), change.held());
+      }
+    } else if (report instanceof FromExecutor.Logged logged) {
+      ScheduledRun run = state.runs.get(logged.run());
+      if (run != null) {
+        run.send(new AttemptLogged(run.id, logged.lines()));
       }
     } else {
       throw new IllegalArgumentException("Unknown report: " + report.getClass());

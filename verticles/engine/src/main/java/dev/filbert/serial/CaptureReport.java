@@ -33,8 +33,8 @@ final class CaptureReport {
               + " it.";
     } else {
       remedy =
-          "Copy what the function needs into a local variable, or open the resource inside"
-              + " mapPartitions.";
+          "Copy what the function needs into a local variable, or open a client with"
+              + " Run.resource.";
     }
     return "Cannot send "
         + subject

@@ -10,6 +10,7 @@ import dev.filbert.lineage.Slices;
 import dev.filbert.plan.AccumulatorHandle;
 import dev.filbert.plan.BroadcastHandle;
 import dev.filbert.plan.Handle;
+import dev.filbert.plan.ResourceHandle;
 import dev.filbert.plan.UserFrames;
 import dev.filbert.serial.Canonical;
 import dev.filbert.serial.Frozen;
@@ -129,6 +130,8 @@ final class Fingerprints {
       return standIn(call, function.thaw(run.codec(), UnaryOperator.identity()));
     } else if (part instanceof Handle handle) {
       return nameOf(call, handle);
+    } else if (part instanceof ResourceHandle<?> resource) {
+      return resource.opener();
     } else if (part instanceof Content content) {
       List<Object> values = new ArrayList<>();
       new Values<>(run.storage().store().read(content.blob), run.codec())

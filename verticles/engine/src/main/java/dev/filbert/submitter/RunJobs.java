@@ -7,6 +7,7 @@ import dev.filbert.RunOptions;
 import dev.filbert.StorageLevel;
 import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.concurrent.Contexts;
+import dev.filbert.concurrent.RunResources;
 import dev.filbert.id.JobId;
 import dev.filbert.id.RunId;
 import dev.filbert.lineage.Call;

@@ -96,6 +96,23 @@ class RecordedResultsTest extends Retries {
     assertThat(calls("total")).isZero();
   }
 
+  @Test
+  void aResourceIsKnownByWhatItOpens() throws Exception {
+    assertThat(this.<Long>tryWith(run -> viaResource(run, 1, 10))).isEqualTo(11);
+    assertThat(this.<Long>tryWith(run -> viaResource(run, 2, 10))).isEqualTo(12);
+    assertThat(this.<Long>tryWith(run -> viaResource(run, 1, 20))).isEqualTo(21);
+    assertThat(calls("open")).isEqualTo(3);
+
+    assertThat(this.<Long>tryWith(run -> viaResource(run, 1, 10))).isEqualTo(11);
+    assertThat(calls("open")).isZero();
+  }
+
+  private static long viaResource(Run run, long captured, long broadcast) {
+    var shared = run.broadcast(broadcast);
+    var sum = run.resource(() -> counted("open", captured + shared.value()));
+    return run.range(0, 1, 1).mapAsync(1, n -> Future.succeededFuture(sum.get())).first().await();
+  }
+
   private static int total(Run run, int captured, int broadcast, int element) {
     var shared = run.broadcast(broadcast);
     return run.parallelize(List.of(element), 1)

@@ -1,5 +1,6 @@
 package dev.filbert.formats;
 
+import dev.filbert.Dataset;
 import dev.filbert.formats.csv.CsvFormat;
 import dev.filbert.formats.csv.CsvOptions;
 import dev.filbert.formats.csv.CsvOrigin;
@@ -7,6 +8,8 @@ import dev.filbert.formats.row.Kind;
 import dev.filbert.formats.row.RecordShape;
 import dev.filbert.formats.row.RowColumns;
 import dev.filbert.io.FileSink;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpServerRequest;
 import java.util.Map;
 
 /** Delimited text with a header. A path to read is a file, a folder or a glob. */
@@ -43,13 +46,31 @@ public final class Csv {
    */
   public static <T> FileSink<T> sink(
       String path, Class<T> record, char separator, FormulaGuard guard) {
+    return FileSink.text(path, CsvOrigin.extension(guard), format(record, separator, guard));
+  }
+
+  /**
+   * Answers a request with the rows, as {@link #sink(String, Class)} would write them to one file.
+   * A client that leaves cancels the job. If the job fails, so does the future, and the client gets
+   * status 500 or, after the first byte, a broken connection. It sets the response's close handler.
+   */
+  public static <T> Future<Void> send(Dataset<? extends T> rows, Class<T> record, HttpServerRequest request) {
+    return send(rows, record, request, ',', FormulaGuard.ON);
+  }
+
+  /** Like {@link #send(Dataset, Class, HttpServerRequest)}, with the options of a sink. */
+  public static <T> Future<Void> send(
+      Dataset<? extends T> rows, Class<T> record, HttpServerRequest request, char separator, FormulaGuard guard) {
+    return Download.send(rows, format(record, separator, guard), "text/csv; charset=utf-8", request);
+  }
+
+  private static <T> CsvFormat<T> format(Class<T> record, char separator, FormulaGuard guard) {
     RowColumns columns = RowColumns.of(record, true);
     if (!columns.isLoose()) {
       requireFlat(record);
     }
     CsvOptions.requirePunctuation(separator);
-    return FileSink.text(
-        path, CsvOrigin.extension(guard), new CsvFormat<>(columns, separator, guard));
+    return new CsvFormat<>(columns, separator, guard);
   }
 
   private static void requireFlat(Class<?> record) {

@@ -6,8 +6,13 @@ import dev.filbert.Broadcast;
 import dev.filbert.Dataset;
 import dev.filbert.Pair;
 import dev.filbert.PairDataset;
+import dev.filbert.Resource;
+import dev.filbert.TaskContext;
 import dev.filbert.function.Mapper;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -39,6 +44,7 @@ final class Transformations {
           new Operator("randomSplit", Transformations::randomSplit),
           new Operator("sampleByKey", Transformations::sampleByKey),
           new Operator("pipe", Transformations::pipe),
+          new Operator("mapAsync", Transformations::mapAsync),
           new Operator("cartesian", Transformations::cartesian),
           new Operator("union", Transformations::union),
           new Operator("coalesce", Transformations::coalesce));
@@ -240,6 +246,22 @@ final class Transformations {
               .mapToPair(it -> d.pair(new Row(Long.parseLong(it[0]), Long.parseLong(it[1])))),
           rows -> rows);
     }
+  }
+
+  /** Some answers come at once, and overtake those that come from the event loop. */
+  private static void mapAsync(Scope s, Dialect d) {
+    Resource<Context> loop = s.run.resource(() -> TaskContext.get().vertx().getOrCreateContext());
+    Mapper<Pair<Object, Object>, Future<Pair<Object, Object>>> call =
+        pair ->
+            d.ofValue(pair.value()) % 2 == 0
+                ? Future.succeededFuture(pair)
+                : Future.future(answer -> loop.get().runOnContext(turn -> answer.complete(pair)));
+    int concurrency = 1 + s.choose(8);
+    var answers =
+        s.choose(2) == 0
+            ? s.in.mapAsync(concurrency, call)
+            : s.in.mapAsync(concurrency, Duration.ofMinutes(1), call);
+    s.givesEach(answers.mapToPair(pair -> pair), rows -> rows);
   }
 
   private static void cartesian(Scope s, Dialect d) {

@@ -71,6 +71,7 @@ final class Routes {
     add(GET, API + "/stats", query(Operation.STATS));
     add(GET, API + "/runs", query(Operation.LIST, "limit", "cursor", "state"));
     add(POST, API + "/runs", request -> submit(request, uploads));
+    add(GET, RUN + "/logs", query(Operation.LOGS, "after"));
     add(POST, RUN + "/cancel", command(Operation.CANCEL));
     add(POST, RUN + "/retry", command(Operation.RETRY));
     add(POST, RUN + "/kill", command(Operation.KILL));

@@ -112,7 +112,7 @@ class AccessTest {
     String other = site.post("/runs", "{\"program\":\"count\"}").json().getString("id");
 
     for (String route : guardedRoutes()) {
-      boolean readsIt = route.startsWith("GET /api/v1/runs/" + run.getString("id"));
+      boolean readsIt = route.startsWith("GET /api/v1/runs/" + run.getString("id")) && !route.endsWith("logs");
       assertThat(status(route, "localhost", bearer))
           .as(route)
           .isEqualTo(!readsIt ? 401 : route.endsWith("events") ? 426 : 200);

@@ -8,6 +8,7 @@ import dev.filbert.host.RunHost;
 import dev.filbert.host.Ticket;
 import dev.filbert.host.journal.RunState;
 import dev.filbert.host.store.RunStore;
+import dev.filbert.log.RunLog;
 import io.vertx.core.Future;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -36,6 +37,7 @@ final class Archivist implements RunHost.Listener {
   private static final class Copy {
     int milestone = -1;
     long seq = -1;
+    long logged;
     boolean isAdded;
     boolean hasExpired;
     Future<Void> stored = Future.succeededFuture();
@@ -168,10 +170,12 @@ final class Archivist implements RunHost.Listener {
         .forEach(run -> copy(run, requireNonNull(copies.get(run))));
   }
 
-  private static boolean isDue(HostedRun run, Copy copy) {
+  private boolean isDue(HostedRun run, Copy copy) {
+    boolean isBehind =
+        copy.seq != run.journal().seq() || (store != null && copy.logged != run.log().seq());
     return copy.milestone != run.journal().milestone()
         || copy.stored.failed()
-        || (copy.shared.isComplete() && (copy.shared.failed() || copy.seq != run.journal().seq()));
+        || (copy.shared.isComplete() && (copy.shared.failed() || isBehind));
   }
 
   private Copy current(HostedRun run, boolean insist) {
@@ -209,11 +213,16 @@ final class Archivist implements RunHost.Listener {
       return Future.succeededFuture(false);
     }
     boolean isAdded = copy.isAdded || run.isRevived();
+    long logged = run.log().seq();
+    RunLog.News news = run.log().after(Math.max(copy.logged, run.log().restored()));
     return to.call(
             registry.context(),
             () -> {
               RunStore.State state = record.stored(result);
               boolean owns = isAdded ? to.save(state) : to.add(birthOf(run.ticket()), state);
+              if (owns) {
+                to.logs().write(record.id(), news);
+              }
               if (owns
                   && run.ticket().resumable()
                   && record.state().equals(RunState.SUCCEEDED.label())) {
@@ -221,6 +230,7 @@ final class Archivist implements RunHost.Listener {
               }
               return owns;
             })
+        .onSuccess(owns -> copy.logged = logged)
         .andThen(owns -> copy.isAdded |= owns.succeeded() && owns.result());
   }
 

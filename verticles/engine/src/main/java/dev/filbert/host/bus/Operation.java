@@ -13,6 +13,7 @@ public enum Operation {
   STAGE("filbert.runs.stage"),
   ATTEMPTS("filbert.runs.attempts"),
   EVENTS("filbert.runs.events"),
+  LOGS("filbert.runs.logs"),
   PROGRAMS("filbert.programs.list"),
   EXECUTORS("filbert.executors.list"),
   STATS("filbert.stats");

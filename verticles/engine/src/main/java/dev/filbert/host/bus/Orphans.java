@@ -2,6 +2,7 @@ package dev.filbert.host.bus;
 
 import dev.filbert.config.Settings;
 import dev.filbert.host.RunHost;
+import dev.filbert.log.RunLog;
 import io.vertx.core.Future;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
@@ -52,13 +53,11 @@ final class Orphans {
 
   /** The run as the registry has it, if it has ended or its host is known to have gone. */
   Future<Optional<RecordedRun>> find(String run) {
-    return read(run)
-        .map(
-            found ->
-                found.map(
-                    record ->
-                        new RecordedRun(
-                            registry.context(), record, () -> registry.readResult(run))));
+    return read(run).map(found -> found.map(record -> new RecordedRun(registry.context(), record, () -> registry.readResult(run), Orphans::noLog)));
+  }
+
+  private static Future<RunLog> noLog() {
+    return Future.failedFuture(new Refusal(410, "The run's log is with its node, which has gone."));
   }
 
   private Future<Optional<RunRecord>> read(String run) {

@@ -7,6 +7,7 @@ import dev.filbert.host.RunHost;
 import dev.filbert.host.journal.Journal;
 import dev.filbert.host.journal.RunState;
 import dev.filbert.host.journal.StageReport;
+import dev.filbert.log.RunLog;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.json.JsonObject;
@@ -48,6 +49,11 @@ record OwnRuns(Context context, RunHost host, Archivist archivist, BlockingPool 
     return detail;
   }
 
+  static JsonObject logOf(RunLog log, String state, Request request) {
+    return JsonObject.of("id", request.id(), "state", state)
+        .mergeIn(log.page(request.number("after", 0, 0, Long.MAX_VALUE)));
+  }
+
   /** The state and, for a run that has succeeded, its result as text in {@code json}. */
   static JsonObject resultOf(JsonObject summary, Optional<String> json) {
     String state = summary.getString("state");
@@ -84,7 +90,7 @@ record OwnRuns(Context context, RunHost host, Archivist archivist, BlockingPool 
                               run.isDropped() ? new Unreachable() : reply.cause());
                         }
                         return Future.succeededFuture(
-                            operation == Operation.GET
+                            operation == Operation.GET || operation == Operation.LOGS
                                 ? reply.result()
                                 : run.masks().hide(reply.result()));
                       });
@@ -110,8 +116,8 @@ record OwnRuns(Context context, RunHost host, Archivist archivist, BlockingPool 
               .map(page -> page.toJson(journal.id()));
       case RESULT ->
           host.awaitEvents(run, journal.seq(), false, wait)
-              .map(
-                  news -> resultOf(run.masks().hide(journal.report().summary()), run.resultJson()));
+              .map(news -> resultOf(run.masks().hide(journal.report().summary()), run.resultJson()));
+      case LOGS -> Future.succeededFuture(logOf(run.log(), journal.state().label(), request));
       case CANCEL -> act(run, cancellation(request, run));
       case KILL -> act(run, kill(request));
       default -> throw new IllegalStateException(operation + " is not about one run.");

@@ -1,5 +1,6 @@
 package dev.filbert.host.bus;
 
+import dev.filbert.log.RunLog;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.json.JsonObject;
@@ -7,7 +8,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Answers about a run that no host has in memory, from its record in a store or the registry. */
-record RecordedRun(Context context, RunRecord record, Supplier<Future<Optional<String>>> result) {
+record RecordedRun(Context context, RunRecord record, Supplier<Future<Optional<String>>> result, Supplier<Future<RunLog>> log) {
   /** How long a reader who asked to wait is held before it looks for a new owner. */
   private static final long PAUSE_MILLIS = 200;
 
@@ -27,6 +28,7 @@ record RecordedRun(Context context, RunRecord record, Supplier<Future<Optional<S
               record.jobs(OwnRuns.jobsBefore(request), OwnRuns.jobLimit(request)));
       case EVENTS -> Future.succeededFuture(record.eventsAfter(OwnRuns.cursorOf(request)));
       case RESULT -> result.get().map(json -> OwnRuns.resultOf(record.summary(), json));
+      case LOGS -> log.get().map(lines -> OwnRuns.logOf(lines, record.state(), request));
       case CANCEL, KILL -> {
         if (operation == Operation.CANCEL && !record.hasEnded()) {
           throw new Unreachable();

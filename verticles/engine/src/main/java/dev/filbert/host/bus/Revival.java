@@ -10,6 +10,7 @@ import dev.filbert.host.Ticket;
 import dev.filbert.host.bus.History.Stored;
 import dev.filbert.host.journal.RunState;
 import dev.filbert.host.program.ProgramShelf;
+import dev.filbert.log.LogLine;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.json.JsonObject;
@@ -71,15 +72,16 @@ record Revival(
     Function<UploadedPrograms.Loaded, Future<HostedRun>> start =
         code -> {
           RunOptions options = code.options().setName(name).setPool(ticket.pool());
-          Submission submission =
-              new Submission(name, code.program(), ticket.args().copy(), options, true);
-          return claim(record, stored)
+          Submission submission = new Submission(name, code.program(), ticket.args().copy(), options, true);
+          Future<List<LogLine>> lines = logOf(before, stored);
+          return lines.compose(read -> claim(record, stored))
               .map(
                   claimed -> {
                     if (!claimed || (stored == null && !host.find(record.id()).equals(before))) {
                       throw new Unreachable();
                     }
                     HostedRun run = host.revive(submission, ticket, record.detail());
+                    run.log().restore(lines.result());
                     code.keepFor(run.run().orElseThrow());
                     return run;
                   });
@@ -98,6 +100,12 @@ record Revival(
       throw new Refusal(409, "This node no longer has the program '" + name + "'.");
     }
     return UploadedPrograms.Loaded.installed(program);
+  }
+
+  private Future<List<LogLine>> logOf(Optional<HostedRun> before, @Nullable Stored stored) {
+    return stored != null
+        ? stored.store().call(context, () -> stored.store().logs().read(stored.row().id()))
+        : Future.succeededFuture(before.map(run -> run.log().after(0).lines()).orElse(List.of()));
   }
 
   private Future<Boolean> claim(RunRecord record, @Nullable Stored stored) {

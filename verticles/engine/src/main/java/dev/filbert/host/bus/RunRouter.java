@@ -41,6 +41,9 @@ record RunRouter(
   private static final int SMALL_RESULT = 16_384;
 
   Future<JsonObject> route(Operation operation, Request request) {
+    if (operation == Operation.LOGS && request.name("watchToken") != null) {
+      throw new Refusal(401, "A watch token does not read a run's log.");
+    }
     Future<JsonObject> reply =
         operation == Operation.RESULT ? result(request) : find(operation, request);
     if (request.name("watchToken") == null) {

@@ -1,5 +1,6 @@
 package dev.filbert.host.program;
 
+import dev.filbert.text.Passwords;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.Comparator;
@@ -7,20 +8,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Hides a run's secrets: the arguments that are declared so, and passwords in any URL among them.
  */
 public final class Masks {
-  public static final String MASK = "***";
-
-  /** The value of a parameter such as {@code ?password=x}, and the x of {@code //me:x@host}. */
-  private static final Pattern PASSWORD =
-      Pattern.compile(
-          "(?i)[?&;][\\w.-]{0,40}(?:pass|pwd|secret|token|key|sig)\\w{0,40}=(\\{[^}]{0,999}}|[^&;\\s]+)"
-              + "|//[^/:@?\\s]{0,999}:(?!\\d+/)([^\\s?]{1,999})@");
+  public static final String MASK = Passwords.MASK;
 
   /** The fields of reports and events that can quote a user's text. */
   private static final Set<String> PROSE =
@@ -64,19 +58,14 @@ public final class Masks {
 
   private String learn(String secret) {
     secrets.add(secret);
+    // A log has a URL with its password masked already, and a key file's lines one by one.
+    secrets.add(withoutPasswords(secret));
+    secret.lines().map(String::strip).filter(line -> line.length() >= 8).forEach(secrets::add);
     return withoutPasswords(secret);
   }
 
   private String withoutPasswords(String text) {
-    StringBuilder shown = new StringBuilder();
-    int from = 0;
-    for (var found = PASSWORD.matcher(text); found.find(); ) {
-      int group = found.group(1) != null ? 1 : 2;
-      secrets.add(found.group(group));
-      shown.append(text, from, found.start(group)).append(MASK);
-      from = found.end(group);
-    }
-    return shown.append(text, from, text.length()).toString();
+    return Passwords.hide(text, secrets::add);
   }
 
   /** A copy with the text changed: all of it, or only that of the named {@code fields}. */

@@ -58,7 +58,8 @@ public final class Retention {
               select id, idempotency_key, seq, memory, ended, row_number() over later as place,
                 sum(bytes + memory + jar_bytes) over later as total
               from (
-                select id, idempotency_key, seq, ended, r.bytes + length(ticket) as bytes,
+                select id, idempotency_key, seq, ended, r.bytes + length(ticket)
+                    + (select coalesce(sum(length(content)), 0) from filbert_logs where run = r.id) as bytes,
                   (select coalesce(sum(length(content)), 0) from filbert_memory where run = r.id) as memory,
                   case when row_number() over (partition by jar order by ended desc) = 1
                     then coalesce(j.bytes, 0) else 0 end as jar_bytes

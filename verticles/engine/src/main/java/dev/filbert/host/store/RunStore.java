@@ -309,6 +309,10 @@ public final class RunStore {
         limit);
   }
 
+  public StoredLogs logs() {
+    return new StoredLogs(this);
+  }
+
   public RunMemory memory(String run, int tryNumber) {
     return new StoredMemory(this, run, tryNumber);
   }

@@ -30,6 +30,10 @@ final class Schema {
             primary key (run, name))\
           """,
           """
+          table if not exists filbert_logs (
+            run text references filbert_runs on delete cascade, first_seq bigint,
+            last_seq bigint not null, content bytea not null, primary key (run, first_seq))""",
+          """
           table if not exists filbert_jars (
             digest text primary key, bytes bigint not null, used bigint not null)\
           """,

@@ -1,16 +1,16 @@
-package dev.filbert.submitter;
+package dev.filbert.concurrent;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.slf4j.LoggerFactory;
 
-/** What a run keeps open on the submitter until it ends. It is for threads that may block. */
-final class RunResources {
+/** What a run keeps open on one node until it ends. It is for threads that may block. */
+public final class RunResources {
   private final Deque<AutoCloseable> open = new ArrayDeque<>();
   private boolean ended;
 
   /** One that comes after the end is closed at once. */
-  synchronized void add(AutoCloseable resource) {
+  public synchronized void add(AutoCloseable resource) {
     open.push(resource);
     if (ended) {
       close();
@@ -18,7 +18,7 @@ final class RunResources {
   }
 
   /** Closes each, the last first, whatever the others do. */
-  synchronized void close() {
+  public synchronized void close() {
     ended = true;
     while (!open.isEmpty()) {
       try {
