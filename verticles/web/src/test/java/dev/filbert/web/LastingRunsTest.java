@@ -152,7 +152,6 @@ class LastingRunsTest {
 
       a.signal("STOP");
       patiently().until(() -> b.run(paused).getInteger("try", 0) == 2);
-      assertThat(b.run(plain).getString("state")).isEqualTo("failed");
       Files.createFile(folder.resolve("paused"));
       a.signal("CONT");
 
@@ -166,6 +165,7 @@ class LastingRunsTest {
           .singleElement(as(FILE))
           .hasContent("" + b.process.pid());
       patiently().until(() -> "running".equals(b.run(plain).getString("state")));
+      assertThat(tries(b, plain)).containsExactly("running");
 
       String uploaded =
           a.submit(
@@ -181,6 +181,7 @@ class LastingRunsTest {
 
       assertThat(b.result(killed)).isEqualTo(first);
       assertThat(tries(b, killed)).containsExactly("lost", "succeeded");
+      assertThat(b.get("/runs/" + plain + "/result?wait=2m").text()).contains("was lost");
       assertThat(b.result(uploaded)).isEqualTo(14);
       assertThat(b.get("/runs").json().getJsonArray("runs")).hasSize(4);
       assertThat(a.log() + b.log()).doesNotContain(PostgresServer.PASSWORD, "run store");

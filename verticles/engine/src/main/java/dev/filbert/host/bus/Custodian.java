@@ -44,7 +44,7 @@ final class Custodian {
   private final BlockingPool leaseThread = new BlockingPool("filbert-lease", 1);
 
   /** When this host first saw each run that it lacks the program for. */
-  private Map<String, Long> lacking = Map.of();
+  private Map<String, Long> lacking = new HashMap<>();
 
   private Future<?> renewing = Future.succeededFuture();
   private Future<?> adopting = Future.succeededFuture();
@@ -173,7 +173,8 @@ final class Custodian {
 
   private Future<?> adopt(Stored run, boolean canLoad, boolean isOverdue) {
     RunRecord record = run.present();
-    if (run.row().isOwned() || run.record().hasEnded() || host.isDraining()) {
+    if (run.isOwned() || run.record().hasEnded() || host.isDraining()) {
+      lacking.remove(record.id());
       return Future.succeededFuture();
     } else if (record.hasEnded()) {
       return end(run, record);

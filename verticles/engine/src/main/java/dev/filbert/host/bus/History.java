@@ -14,15 +14,20 @@ import org.jspecify.annotations.Nullable;
 /** Reads the runs in this result getter's store. Without a store, it finds none. */
 record History(Context context, RunHost host, Peers peers, @Nullable RunStore store) {
   /** A stored run. It has no ticket if that was sealed with another secret. */
-  record Stored(RunStore store, RunStore.Row row, RunRecord record, @Nullable Ticket ticket) {
+  record Stored(
+      RunStore store,
+      RunStore.Row row,
+      RunRecord record,
+      @Nullable Ticket ticket,
+      boolean isOwned) {
     static Stored of(RunStore store, RunStore.Row row) {
       Ticket ticket = row.ticket() == null ? null : Ticket.decode(row.ticket());
-      return new Stored(store, row, RunRecord.of(row, ticket), ticket);
+      return new Stored(store, row, RunRecord.of(row, ticket), ticket, row.isOwned());
     }
 
     /** As it is now, which its row does not say yet if its owner has only just gone. */
     RunRecord present() {
-      return row.isOwned() ? record : record.afterLoss(System.currentTimeMillis());
+      return isOwned ? record : record.afterLoss(System.currentTimeMillis());
     }
   }
 
@@ -32,7 +37,14 @@ record History(Context context, RunHost host, Peers peers, @Nullable RunStore st
   }
 
   Future<Optional<Stored>> find(String run) {
-    return read(from -> from.find(run));
+    return read(from -> from.find(run)).map(found -> found.map(this::sparePaused));
+  }
+
+  /** A lease is short, so a run that a takeover would spoil stays with an owner who is a member. */
+  private Stored sparePaused(Stored run) {
+    return run.record.isRunningUnresumable() && peers.knows(run.row.owner())
+        ? new Stored(run.store, run.row, run.record, run.ticket, true)
+        : run;
   }
 
   Future<Optional<Stored>> findByUpload(String upload) {

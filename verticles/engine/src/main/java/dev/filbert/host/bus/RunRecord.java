@@ -122,6 +122,10 @@ record RunRecord(
     return summary.containsKey("ended");
   }
 
+  boolean isRunningUnresumable() {
+    return state().equals(RunState.RUNNING.label()) && !detail.getBoolean("resumable", false);
+  }
+
   /** Whether its end was the loss of its node. */
   boolean wasLost() {
     return LOST.equals(summary.getJsonObject("error", new JsonObject()).getString("class"))

@@ -163,7 +163,7 @@ record RunRouter(
             found -> {
               String owner =
                   found.map(run -> run.row().owner()).orElse(RunHost.hostOf(request.id()));
-              if (!peers.knows(owner) || found.filter(run -> !run.row().isOwned()).isPresent()) {
+              if (!peers.knows(owner) || found.filter(run -> !run.isOwned()).isPresent()) {
                 return serveRecord(
                     operation, request, found.orElseThrow(() -> Refusal.noRun(request.id())));
               }
