@@ -3,6 +3,7 @@ package dev.filbert.submitter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.filbert.cluster.Secrets;
 import dev.filbert.io.FileSystems;
 import dev.filbert.io.KeptFolder;
 import dev.filbert.lineage.Call;
@@ -135,6 +136,9 @@ final class KeptCheckpoints {
     RunJobs run = resumption.run;
     if (path == null) {
       Path lasting = memory.checkpointFolder();
+      if (lasting != null) {
+        Secrets.createOwnersFolder(lasting);
+      }
       path =
           (lasting != null ? lasting : run.storage().shelf().scratch().newPath("kept").getParent())
               .toString();

@@ -38,12 +38,13 @@ class SubmitterChaosTest {
         Stream.of(System.getProperty("chaos.faults").split(" ")).map(Fault::valueOf).toList();
     long seed = Long.getLong("chaos.seed");
     System.out.println("Seed " + seed + ". The nodes' logs are in " + folder + " until all is well.");
+    List<Point> points = List.of(Point.values());
     var random = new Random(seed);
     List<Round> rounds = new ArrayList<>();
     try (var chaos = new SubmitterChaos(folder, "3s")) {
       chaos.start();
       for (int i = 0; i < Integer.getInteger("chaos.rounds"); i++) {
-        Point point = Point.values()[i / faults.size() % Point.values().length];
+        Point point = points.get(i / faults.size() % points.size());
         rounds.add(chaos.round(faults.get(i % faults.size()), point, random));
         System.out.printf("%tT %4d %s%n", System.currentTimeMillis(), i + 1, rounds.get(i));
       }
