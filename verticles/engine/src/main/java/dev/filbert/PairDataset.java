@@ -234,6 +234,9 @@ public interface PairDataset<K, V> extends Dataset<Pair<K, V>> {
   PairDataset<K, V> persist(StorageLevel level);
 
   @Override
+  PairDataset<K, V> shared(String name);
+
+  @Override
   PairDataset<K, V> unpersist();
 
   @Override

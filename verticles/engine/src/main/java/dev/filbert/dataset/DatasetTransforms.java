@@ -1,5 +1,6 @@
 package dev.filbert.dataset;
 
+import java.util.regex.Pattern;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.Dataset;
@@ -37,6 +38,8 @@ import org.jspecify.annotations.Nullable;
  * @param <D> what those that keep the element type return
  */
 abstract class DatasetTransforms<T, D extends Dataset<T>> extends DatasetSummaries<T> {
+  private static final Pattern SHARED_NAME = Pattern.compile("[A-Za-z0-9][\\w.-]{0,99}");
+
   private static final double MAX_SAMPLE_FRACTION = 1e6;
 
   DatasetTransforms(OpenRun run, Lineage lineage) {
@@ -307,6 +310,16 @@ abstract class DatasetTransforms<T, D extends Dataset<T>> extends DatasetSummari
   @Override
   public D persist(StorageLevel level) {
     run.actions.persist(lineage.dataset(), requireNonNull(level));
+    return self();
+  }
+
+  @Override
+  public D shared(String name) {
+    Call call = call("shared");
+    if (!SHARED_NAME.matcher(name).matches()) {
+      throw call.invalid("needs a name of 1 to 100 letters, digits, dots, dashes and underscores that starts with a letter or digit, not '" + name + "'");
+    }
+    Contexts.post(run.jobs.context(), () -> lineage.dataset().share(call, name));
     return self();
   }
 

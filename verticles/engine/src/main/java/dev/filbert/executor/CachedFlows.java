@@ -1,5 +1,9 @@
 package dev.filbert.executor;
 
+import dev.filbert.serial.Immutability;
+import dev.filbert.serial.Codec;
+import dev.filbert.plan.PermanentFailure;
+import dev.filbert.plan.Terminals;
 import dev.filbert.StorageLevel;
 import dev.filbert.column.Columns;
 import dev.filbert.flow.ColumnFlow;
@@ -58,8 +62,26 @@ final class CachedFlows {
    * work.
    */
   Flow<Object> of(CachedPartition key, StorageLevel level, Callable<Flow<Object>> compute) {
-    PartitionCache.Contents here = storage.cache().read(key);
+    PartitionCache.Contents here = storage.cache().read(key, workspace.codec());
     return here != null ? read(here, key) : Flow.concat(1, first -> obtain(key, level, compute));
+  }
+
+  /** A shared partition. If nobody has it, the attempt runs again once it has been built again. */
+  Flow<Object> shared(CachedPartition key) {
+    return of(key, StorageLevel.MEMORY_AND_DISK, () -> {
+      throw attempt.inputFailed(new Outcome.Killed("A shared partition was lost"));
+    });
+  }
+
+  /** See {@link dev.filbert.plan.Site#share}. */
+  Flow<Object> share(String fingerprint, int partition, Flow<Object> records) throws Exception {
+    var key = CachedPartition.shared(fingerprint, partition, 0);
+    // Objects, and even a codec, would keep the classes of a run that has ended.
+    PartitionCache.Entry entry =
+        attempt.run.outlasts(workspace.codec().loader())
+            ? storage.cache().begin(key, StorageLevel.MEMORY_AND_DISK, workspace.codec())
+            : storage.cache().begin(key, StorageLevel.SERIALIZED, Codec.ENGINE);
+    return new Filling(key, entry).from(() -> records);
   }
 
   /** Goes through the rest of what was only read in part, since it has no digest until then. */
@@ -72,9 +94,11 @@ final class CachedFlows {
   private Flow<Object> obtain(
       CachedPartition key, StorageLevel level, Callable<Flow<Object>> compute) throws Exception {
     for (Address holder = attempt.ask(key, null); ; holder = attempt.ask(key, holder)) {
-      PartitionCache.Contents found = storage.cache().read(key);
+      PartitionCache.Contents found = storage.cache().read(key, workspace.codec());
       if (found == null && holder == null) {
-        return new Filling(key, level).from(compute);
+        return key.isShared()
+            ? compute.call()
+            : new Filling(key, storage.cache().begin(key, level, workspace.codec())).from(compute);
       } else if (holder == null) {
         attempt.release(key);
       } else if (found == null && !holder.equals(storage.address())) {
@@ -111,9 +135,10 @@ final class CachedFlows {
   }
 
   private Flow<Object> read(PartitionCache.Contents contents, CachedPartition key) {
-    var summary = (Summary) contents.summary();
-    attempt.tallies.add(summary.digest);
-    attempt.tallies.adopt(summary.beneath);
+    if (contents.summary() instanceof Summary summary) {
+      attempt.tallies.add(summary.digest);
+      attempt.tallies.adopt(summary.beneath);
+    }
     return flowOf(contents, key, true);
   }
 
@@ -138,7 +163,8 @@ final class CachedFlows {
 
   /**
    * Computes a partition whole before any of it is read, so that all its readers see one value. If
-   * it cannot be kept, its records go on as they come, and only its digest is left.
+   * it cannot be kept, its records go on as they come, and only its digest is left. A shared one
+   * must be kept, and gives its digest and size instead of its records.
    */
   private final class Filling {
     private final CachedPartition key;
@@ -152,9 +178,9 @@ final class CachedFlows {
     private long digest;
     private boolean keeping = true;
 
-    Filling(CachedPartition key, StorageLevel level) {
+    Filling(CachedPartition key, PartitionCache.Entry entry) {
       this.key = key;
-      entry = storage.cache().begin(key, level, workspace.codec());
+      this.entry = entry;
       workspace.closeAtEnd(entry);
     }
 
@@ -171,6 +197,10 @@ final class CachedFlows {
         return flat.add(record) ? drain() : Collections.emptyIterator();
       }
       digest = Digest.mix(digest, digests.of(record));
+      if (key.isShared() && !digests.hasMetUnkeepable() && !Immutability.holdsFor(record)) {
+        // What one run does to an element must not reach the next.
+        entry.serialize();
+      }
       if (keeping && !digests.hasMetUnkeepable() && entry.add(record, workspace.snapshots())) {
         return Collections.emptyIterator();
       }
@@ -199,7 +229,9 @@ final class CachedFlows {
 
     /** Records that are not kept, after any that were so far. */
     private Iterator<Object> pass(Iterator<Object> records) {
-      if (!keeping) {
+      if (key.isShared()) {
+        throw new PermanentFailure("A shared dataset's elements must be values that can be serialised.");
+      } else if (!keeping) {
         return records;
       }
       keeping = false;
@@ -211,6 +243,8 @@ final class CachedFlows {
       // A function may have swallowed a kill or a failed fetch, and cut the records short.
       if (attempt.inputFailure() != null || attempt.isKilled()) {
         throw new CancellationException("The attempt will run again");
+      } else if (key.isShared()) {
+        return workspace.flow(List.<Object>of(digest, entry.commitShared(digest)).iterator());
       }
       var own = new CacheDigest(key.dataset(), key.partition(), key.basis(), digest);
       if (!keeping) {

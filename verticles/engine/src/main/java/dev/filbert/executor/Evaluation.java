@@ -1,5 +1,7 @@
 package dev.filbert.executor;
 
+import dev.filbert.plan.Terminals;
+import dev.filbert.protocol.SharedVersion;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Workspace;
 import dev.filbert.id.Epoch;
@@ -71,6 +73,10 @@ final class Evaluation {
 
   @SuppressWarnings("unchecked")
   private Flow<Object> compute(int dataset, int partition, @Nullable Sieve sieve) throws Exception {
+    SharedVersion shared = attempt.run.dataset(dataset).shared();
+    if (shared != null) {
+      return cached.shared(shared.key(partition));
+    }
     long start = System.nanoTime();
     Operator operator = attempt.run.operator(dataset, workspace.codec());
     attempt.costs.decodeNanos += System.nanoTime() - start;
@@ -210,6 +216,11 @@ final class Evaluation {
     public Frames read(Blob blob) {
       attempt.costs.bytesRead += blob.size();
       return storage.store().read(blob);
+    }
+
+    @Override
+    public Flow<Object> share(String fingerprint, Flow<Object> records) throws Exception {
+      return cached.share(fingerprint, partition, records);
     }
 
     @Override

@@ -143,6 +143,10 @@ final class Executor implements SchedulerLink.Listener {
       holdings.dropOutput(output);
     } else if (message instanceof ToExecutor.DropCached cached) {
       holdings.dropCached(cached.run(), List.of(cached.dataset()));
+    } else if (message instanceof ToExecutor.SharedNames names) {
+      holdings.remember(names);
+    } else if (message instanceof ToExecutor.DropShared shared) {
+      holdings.dropShared(shared.partition());
     } else if (message instanceof ToExecutor.DropRun drop) {
       killAll(a -> a.run.id().equals(drop.run()) && !a.isKilled(), "Its run has ended");
       holdings.dropRun(drop.run());

@@ -1,5 +1,7 @@
 package dev.filbert.executor;
 
+import java.util.stream.Stream;
+import java.util.Objects;
 import dev.filbert.id.Epoch;
 import dev.filbert.id.RunId;
 import dev.filbert.id.StageId;
@@ -94,6 +96,11 @@ final class ExecutorRun {
           fetched = made;
           return made;
         });
+  }
+
+  /** Whether a loader's classes are there for as long as the executor is. */
+  boolean outlasts(ClassLoader loader) {
+    return Stream.iterate(parentLoader, Objects::nonNull, ClassLoader::getParent).anyMatch(loader::equals);
   }
 
   boolean hasDataset(int dataset) {

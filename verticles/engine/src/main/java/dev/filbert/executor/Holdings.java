@@ -1,5 +1,6 @@
 package dev.filbert.executor;
 
+import dev.filbert.protocol.SharedVersion;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.concurrent.BlockingPool;
@@ -55,6 +56,7 @@ final class Holdings {
   private final Map<ExecutorRun, Held> leaving = new HashMap<>();
 
   private final Set<Future<?>> closing = ConcurrentHashMap.newKeySet();
+  private List<SharedVersion> sharedNames = List.of();
 
   Holdings(Storage storage, MapOutputTracker tracker, ClassLoader loader) {
     this.storage = storage;
@@ -105,6 +107,9 @@ final class Holdings {
 
   /** Tells whether a newly cached partition is still wanted; if not, it is dropped. */
   boolean cached(CachedPartition key) {
+    if (key.isShared()) {
+      return true;
+    }
     Held held = runs.get(key.run());
     if (held == null || !held.run.hasDataset(key.dataset())) {
       free(() -> storage.cache().remove(key));
@@ -133,6 +138,14 @@ final class Holdings {
               .toList();
       free(() -> keys.forEach(storage.cache()::remove));
     }
+  }
+
+  void remember(ToExecutor.SharedNames names) {
+    sharedNames = names.versions();
+  }
+
+  void dropShared(CachedPartition key) {
+    free(() -> storage.cache().remove(key));
   }
 
   void dropPlan(ToExecutor.DropPlan message) {
@@ -175,7 +188,7 @@ final class Holdings {
           .forEach(blocks -> blocks.values().forEach(output -> output.ifPresent(outputs::add)));
     }
     return new FromExecutor.RegisterExecutor(
-        executor, new ArrayList<>(runs.keySet()), outputs, storage.cache().keys());
+        executor, new ArrayList<>(runs.keySet()), outputs, storage.cache().keys(), sharedNames);
   }
 
   private static Optional<FromExecutor.HeldOutput> heldOutput(

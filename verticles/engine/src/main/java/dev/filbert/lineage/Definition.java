@@ -6,8 +6,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A dataset of the program. It is the one thing in lineage that changes, because {@code persist}
- * and {@code checkpoint} also reach the datasets that were made from it earlier. After its
+ * A dataset of the program. It is the one thing in lineage that changes, because {@code persist},
+ * {@code shared} and {@code checkpoint} also reach the datasets that were made from it earlier. After its
  * construction it is confined to the run's context.
  */
 public final class Definition {
@@ -51,11 +51,15 @@ public final class Definition {
 
   /** From now on this is a saved copy of the dataset that it has been. */
   public void checkpoint(Call call, @Nullable String folder) {
-    var before = new Definition(lineage);
-    before.level = level;
-    before.plan = plan;
-    lineage = new Lineage.Checkpointed(call, new Lineage.Reference(before), folder);
-    plan = null;
+    lineage = new Lineage.Checkpointed(call, setAside(), folder);
+  }
+
+  /** From now on this is the cluster's copy of the dataset that it has been. */
+  public void share(Call call, String name) {
+    if (!(lineage instanceof Lineage.Shared already && already.name().equals(name))) {
+      lineage = new Lineage.Shared(call, setAside(), name);
+      level = null;
+    }
   }
 
   /** Lets go of all that a checkpoint was made from, which its plan holds until it is saved. */
@@ -63,6 +67,14 @@ public final class Definition {
     @SuppressWarnings("ReferenceEquality") // Another checkpoint may have been asked for since.
     boolean current = lineage == planned;
     lineage = current ? new Lineage.Saved(planned.call()) : lineage;
+  }
+
+  private Lineage setAside() {
+    var before = new Definition(lineage);
+    before.level = level;
+    before.plan = plan;
+    plan = null;
+    return new Lineage.Reference(before);
   }
 
   /** One call's tree is only a few records deep. */

@@ -101,6 +101,9 @@ public sealed interface Lineage {
   /** To be saved in {@code folder} or, without one, in the submitter's own. */
   record Checkpointed(Call call, Lineage input, @Nullable String folder) implements Unary {}
 
+  /** To be found by name among what the cluster keeps for all runs, or else added to that. */
+  record Shared(Call call, Lineage input, String name) implements Unary {}
+
   /** What is left of a {@link Checkpointed} once it has been planned. */
   record Saved(Call call) implements Lineage {}
 }

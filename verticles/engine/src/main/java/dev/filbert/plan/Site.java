@@ -42,6 +42,9 @@ public interface Site extends Thawer {
 
   Frames read(Blob blob);
 
+  /** Keeps records as this partition of a shared dataset, and gives their digest and their size. */
+  Flow<Object> share(String fingerprint, Flow<Object> records) throws Exception;
+
   /** Tells the submitter what this partition held, which must be the same every time. */
   void reportChecksum(long checksum);
 }

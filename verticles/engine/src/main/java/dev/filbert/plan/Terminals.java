@@ -150,6 +150,14 @@ public final class Terminals {
     }
   }
 
+  /** See {@link Site#share}. */
+  public record Share(String fingerprint) implements Terminal {
+    @Override
+    public void run(Flow<Object> records, Site site, Downstream<Object> results) throws Exception {
+      site.share(fingerprint, records).pushTo(results);
+    }
+  }
+
   /** Gives the name and size of the file that it wrote in {@code folder}. */
   public record WriteCheckpoint(TemporaryFolder folder) implements Terminal {
     @Override

@@ -1,5 +1,6 @@
 package dev.filbert.protocol;
 
+import org.jspecify.annotations.Nullable;
 import java.util.List;
 
 /**
@@ -8,6 +9,11 @@ import java.util.List;
  *
  * @param shuffles the map stages whose output it reads
  * @param operator what computes it; opaque to the scheduler
+ * @param shared the version that it stands for, if it is shared. It then has no inputs or operator
  */
 public record DatasetPlan(
-    int id, int partitions, List<NarrowInput> inputs, List<Integer> shuffles, byte[] operator) {}
+    int id, int partitions, List<NarrowInput> inputs, List<Integer> shuffles, byte[] operator, @Nullable SharedVersion shared) {
+  public DatasetPlan(int id, int partitions, List<NarrowInput> inputs, List<Integer> shuffles, byte[] operator) {
+    this(id, partitions, inputs, shuffles, operator, null);
+  }
+}

@@ -17,13 +17,18 @@ public sealed interface FromExecutor extends Message {
   /**
    * Opens a session. The executor has killed the attempts of earlier sessions and forgotten their
    * plans, but keeps their runs' data until it is told to drop it.
+   *
+   * @param shared the last {@link ToExecutor.SharedNames} that it was sent
    */
   record RegisterExecutor(
       ExecutorInfo executor,
       List<RunId> runs,
       List<HeldOutput> outputs,
-      List<CachedPartition> cached)
-      implements FromExecutor {}
+      List<CachedPartition> cached, List<SharedVersion> shared) implements FromExecutor {
+    public RegisterExecutor(ExecutorInfo executor, List<RunId> runs, List<HeldOutput> outputs, List<CachedPartition> cached) {
+      this(executor, runs, outputs, cached, List.of());
+    }
+  }
 
   /**
    * A map output that an executor still has.

@@ -74,5 +74,19 @@ public sealed interface FromSubmitter extends Message {
   record CancelStage(long request, StageId stage, String reason, boolean interrupt)
       implements FromSubmitter {}
 
+  /**
+   * Asks for a shared dataset's version, before the dataset enters the plan. It is answered by a
+   * {@link ToSubmitter.SharedFound}, which any {@link ToSubmitter.BuildShared} precedes.
+   *
+   * @param reconnected whether the submitter has had an earlier session
+   */
+  record FindShared(RunId run, int dataset, String name, String fingerprint, long millis, boolean reconnected) implements FromSubmitter {}
+
+  /** Answers a {@link ToSubmitter.BuildShared}, with the digests that it got or with a failure. */
+  record BuiltShared(RunId run, int dataset, @Nullable SharedVersion version, @Nullable String failure) implements FromSubmitter {}
+
+  /** Asks for the {@link ToSubmitter.SharedList} of all names, or of one that it drops. */
+  record ListShared(long request, @Nullable String dropping) implements FromSubmitter {}
+
   record CloseRun(RunId run) implements FromSubmitter {}
 }

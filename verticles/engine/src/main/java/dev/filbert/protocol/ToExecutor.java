@@ -65,6 +65,11 @@ public sealed interface ToExecutor extends Message {
   /** Frees datasets and stages, with their cached partitions, broadcast values and map outputs. */
   record DropPlan(RunId run, List<Integer> datasets, List<Integer> stages) implements ToExecutor {}
 
+  /** All listed versions, which the executor only keeps for the next leader. */
+  record SharedNames(List<SharedVersion> versions) implements ToExecutor {}
+
+  record DropShared(CachedPartition partition) implements ToExecutor {}
+
   /** Frees all that the executor holds for a run. */
   record DropRun(RunId run) implements ToExecutor {}
 }

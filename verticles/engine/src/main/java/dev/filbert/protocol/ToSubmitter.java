@@ -59,6 +59,16 @@ public sealed interface ToSubmitter extends Message {
   record JobFailed(JobId job, String message, Outcome.@Nullable Threw cause, boolean cancelled)
       implements ToSubmitter {}
 
+  /** The cluster holds all of this version, and keeps it for the run; or else a refusal. */
+  record SharedFound(RunId run, int dataset, @Nullable SharedVersion version, @Nullable String refusal) implements ToSubmitter {}
+
+  /** It is this run's turn to compute what a damaged version is missing or, without one, all. */
+  record BuildShared(RunId run, int dataset, @Nullable SharedVersion damaged, int[] missing) implements ToSubmitter {}
+
+  record SharedList(long request, List<SharedEntry> entries) implements ToSubmitter {}
+
+  record SharedEntry(SharedVersion version, int missing, long usedMillis) {}
+
   /** What watchers are told. These change no result. */
   sealed interface Notice extends ToSubmitter {}
 

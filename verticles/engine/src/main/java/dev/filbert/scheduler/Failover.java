@@ -43,7 +43,9 @@ final class Failover {
       runs.add(output.stage().run());
     }
     for (CachedPartition cached : registration.cached()) {
-      runs.add(cached.run());
+      if (!cached.isShared()) {
+ runs.add(cached.run());
+ }
     }
     for (RunId id : runs) {
       Holding holding = new Holding(id, executor, registration, state.turn.now());

@@ -94,6 +94,7 @@ final class Recovery {
   static void executorLost(SchedulerState state, ExecutorSession executor, String reason) {
     String loss = executor + " was lost: " + reason;
     state.failover.forget(executor);
+    state.shared.forget(executor);
     for (ScheduledRun run : state.runs.values()) {
       run.planLog.forget(executor);
       run.cache.forget(executor);
@@ -177,7 +178,7 @@ final class Recovery {
   }
 
   /** Counts a round against a stage. If that was its last, fails its jobs and returns false. */
-  private static boolean chargeRound(Stage stage, String cause) {
+  static boolean chargeRound(Stage stage, String cause) {
     if (++stage.rounds < stage.run.state.settings.maxStageRounds()) {
       return true;
     }

@@ -46,7 +46,9 @@ final class Reports {
       }
     } else if (report instanceof WantCached want) {
       Attempt attempt = executor.attempts.get(want.attempt());
-      if (attempt != null) {
+      if (attempt != null && want.partition().isShared()) {
+        state.shared.want(attempt, want.partition(), want.unreadable());
+      } else if (attempt != null) {
         attempt.run.cache.want(attempt, want.partition(), want.unreadable());
       }
     } else if (report instanceof ReleaseClaim release) {
@@ -56,7 +58,9 @@ final class Reports {
       }
     } else if (report instanceof CacheChanged change) {
       ScheduledRun run = state.runs.get(change.partition().run());
-      if (run != null) {
+      if (change.partition().isShared()) {
+        state.shared.changed(executor, change.partition(), change.held());
+      } else if (run != null) {
         run.cache.changed(executor, change.partition(), change.held());
       }
     } else if (report instanceof FromExecutor.Logged logged) {

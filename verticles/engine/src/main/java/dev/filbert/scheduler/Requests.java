@@ -70,6 +70,18 @@ record Requests(SchedulerState state, Address submitter) {
       if (run != null) {
         run.cache.persist(persist.dataset(), persist.level());
       }
+    } else if (request instanceof FromSubmitter.FindShared find) {
+      ScheduledRun run = run(find.run());
+      if (run != null) {
+        state.shared.find(run, find);
+      }
+    } else if (request instanceof FromSubmitter.BuiltShared built) {
+      ScheduledRun run = run(built.run());
+      if (run != null) {
+        state.shared.built(run, built);
+      }
+    } else if (request instanceof FromSubmitter.ListShared list) {
+      reply(new ToSubmitter.SharedList(list.request(), state.shared.list(list.dropping())));
     } else if (request instanceof CloseRun close) {
       ScheduledRun run = run(close.run());
       if (run != null) {

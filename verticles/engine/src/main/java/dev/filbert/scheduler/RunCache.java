@@ -1,5 +1,6 @@
 package dev.filbert.scheduler;
 
+import dev.filbert.protocol.SharedVersion;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.StorageLevel;
@@ -25,11 +26,7 @@ import org.jspecify.annotations.Nullable;
  * what its partition is computed from.
  */
 final class RunCache {
-  private record Partition(ScheduledDataset dataset, int index) {
-    @Nullable ExecutorSession holder() {
-      return dataset.holders.get(index);
-    }
-  }
+  private record Partition(ScheduledDataset dataset, int index) {}
 
   private final ScheduledRun run;
 
@@ -126,7 +123,13 @@ final class RunCache {
   /** The executor with the nearest cached partition that a task would read. */
   @Nullable ExecutorSession holderFor(Task task) {
     List<Partition> inputs = inputsOf(task);
-    return inputs.isEmpty() ? null : inputs.get(0).holder();
+    return inputs.isEmpty() ? null : holderOf(inputs.get(0));
+  }
+
+  private @Nullable ExecutorSession holderOf(Partition partition) {
+    ExecutorSession own = partition.dataset.holders.get(partition.index);
+    SharedVersion shared = partition.dataset.plan.shared();
+    return own != null || shared == null ? own : run.state.shared.catalog.holder(shared.key(partition.index));
   }
 
   private void drop(ScheduledDataset dataset) {
@@ -146,7 +149,7 @@ final class RunCache {
     Deque<Partition> open = new ArrayDeque<>(List.of(new Partition(root, task.partition)));
     while (!open.isEmpty()) {
       Partition next = open.remove();
-      if (next.holder() != null) {
+      if (holderOf(next) != null) {
         found.add(next);
         continue;
       }
@@ -166,8 +169,8 @@ final class RunCache {
 
   private static boolean readsAnyCache(Stage stage) {
     for (ScheduledDataset dataset : stage.reads().persisted()) {
-      if (!dataset.holders.isEmpty()) {
-        return true;
+      if (!dataset.holders.isEmpty() || dataset.plan.shared() != null) {
+ return true;
       }
     }
     return false;

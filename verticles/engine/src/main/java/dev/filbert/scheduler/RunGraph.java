@@ -55,7 +55,7 @@ final class RunGraph {
   /** A version or basis that is not known. No hash has this value. */
   static final long UNKNOWN = 0;
 
-  /** The shuffles and persisted datasets that a stage's tasks meet, short of fully cached ones. */
+  /** The shuffles, and the persisted or shared datasets, that a stage's tasks meet, short of fully cached ones. */
   record Reads(List<MapStage> shuffles, List<ScheduledDataset> persisted) {
     static final Reads NOTHING = new Reads(List.of(), List.of());
   }
@@ -97,6 +97,9 @@ final class RunGraph {
     for (DatasetPlan plan : additions.datasets()) {
       if (!datasets.containsKey(plan.id())) {
         datasets.put(plan.id(), new ScheduledDataset(plan, run.planLog.append(plan)));
+        if (plan.shared() != null) {
+          run.state.shared.planned(run, plan.id(), plan.shared());
+        }
       }
     }
     for (StagePlan plan : additions.stages()) {
@@ -123,6 +126,7 @@ final class RunGraph {
       if (dataset != null) {
         positions.add(dataset.logPosition);
       }
+      run.state.shared.release(run, id);
     }
     run.planLog.remove(positions, new DropPlan(run.id, request.datasets(), request.stages()));
   }
@@ -158,8 +162,8 @@ final class RunGraph {
     visit(stage.plan.root(), open);
     while (!open.isEmpty()) {
       ScheduledDataset dataset = open.pop();
-      if (dataset.level != null) {
-        persisted.add(dataset);
+      if (dataset.level != null || dataset.plan.shared() != null) {
+ persisted.add(dataset);
       }
       if (!dataset.isFullyCached()) {
         for (NarrowInput input : dataset.plan.inputs()) {

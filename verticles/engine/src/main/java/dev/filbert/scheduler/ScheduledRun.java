@@ -89,6 +89,7 @@ final class ScheduledRun {
     }
     planLog.tellHolders(new DropRun(id));
     state.failover.drop(id);
+    state.shared.releaseAll(this);
     pool.leave();
   }
 

@@ -40,6 +40,7 @@ final class Scheduler {
         Recovery.chargeFetchFailures(run);
       }
       state.failover.tick();
+      state.shared.tick();
       Job.watchStarvation(state);
       state.placement.tick();
       sessions.announceIfDue();
@@ -51,7 +52,7 @@ final class Scheduler {
 
   /** Whether time alone can change anything. */
   boolean isBusy() {
-    return !state.jobs.isEmpty() || state.agenda.holdsAny() || state.failover.isWaiting();
+    return !state.jobs.isEmpty() || state.agenda.holdsAny() || state.failover.isWaiting() || state.shared.isGathering();
   }
 
   /** Ends the term: removes its tracker entries, which no other leader can use. */

@@ -18,7 +18,9 @@ record SchedulerSettings(
     SpeculationPolicy speculation,
     long frameSize,
     Duration heartbeatInterval,
-    Duration heartbeatTimeout) {
+    Duration heartbeatTimeout,
+    int maxSharedNames,
+    long maxSharedBytes) {
 
   enum Mode {
     FAIR,
@@ -55,7 +57,9 @@ record SchedulerSettings(
             settings.duration("scheduler.speculation.min-run-time")),
         settings.bytes("results.frame-size"),
         settings.duration("cluster.heartbeat-interval"),
-        settings.duration("cluster.heartbeat-timeout"));
+        settings.duration("cluster.heartbeat-timeout"),
+ settings.integer("scheduler.shared.max-names", 1, 10_000),
+ settings.bytes("scheduler.shared.max-size"));
   }
 
   /** A number whose default is its minimum. */

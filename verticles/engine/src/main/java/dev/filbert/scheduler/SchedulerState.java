@@ -25,6 +25,7 @@ final class SchedulerState {
   final FailureLog failureLog;
   final Placement placement = new Placement(this);
   final Failover failover = new Failover(this);
+  final SharedDatasets shared = new SharedDatasets(this);
   final Map<Address, ExecutorSession> executors = new LinkedHashMap<>();
 
   /** The block server of each registered submitter. */

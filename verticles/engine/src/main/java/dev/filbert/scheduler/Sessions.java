@@ -100,6 +100,7 @@ final class Sessions {
     executor.become(ExecutorSession.Status.ACTIVE);
     executor.send(new Registered(settings.frameSize(), settings.heartbeatInterval().toMillis()));
     announce(new ExecutorAdded(executor.info));
+    state.shared.registered(executor, registration);
     state.failover.add(executor, registration);
   }
 

@@ -1,5 +1,6 @@
 package dev.filbert.scheduler;
 
+import dev.filbert.protocol.SharedVersion;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.id.Epoch;
@@ -95,6 +96,16 @@ abstract sealed class Stage implements Comparable<Stage> permits MapStage, Resul
       if (!parent.isReadable()) {
         parent.readers.add(this);
         stop("it waits for lost output of " + parent);
+        return;
+      }
+    }
+    for (ScheduledDataset dataset : reads().persisted()) {
+      SharedVersion shared = dataset.plan.shared();
+      if (shared != null && !run.state.shared.isReadable(run, dataset.plan.id())) {
+        String loss = "part of the shared dataset '" + shared.name() + "' was lost";
+        if (queue != null && Recovery.chargeRound(this, loss)) {
+          stop(loss);
+        }
         return;
       }
     }

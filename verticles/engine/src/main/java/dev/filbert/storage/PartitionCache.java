@@ -75,10 +75,10 @@ public final class PartitionCache {
     return entries.values().stream().mapToLong(entry -> entry.footprint).sum();
   }
 
-  /** The partition, if it is here. */
-  public @Nullable Contents read(CachedPartition key) {
+  /** The partition, if it is here, in the classes of the reader's codec. */
+  public @Nullable Contents read(CachedPartition key, Codec reader) {
     Entry entry = entries.get(key.blockId());
-    return entry == null ? null : entry.read();
+    return entry == null ? null : entry.read(reader);
   }
 
   /** Starts to collect a partition. Close the entry, whether or not it was committed. */
@@ -107,7 +107,7 @@ public final class PartitionCache {
 
   /** One partition. It is filled by one thread, and shared once it is committed. */
   public final class Entry implements MemoryBudget.Resident, AutoCloseable {
-    private final CachedPartition key;
+    private CachedPartition key;
     private final StorageLevel level;
     private final Codec codec;
     private final Family family;
@@ -126,11 +126,18 @@ public final class PartitionCache {
       this.level = level;
       this.codec = codec;
       family = new Family(key.run(), key.dataset());
-      if (level == StorageLevel.SERIALIZED || level == StorageLevel.DISK_ONLY) {
-        encodeInto(
-            level == StorageLevel.SERIALIZED
-                ? shelf.newBlock(family, BUCKETS)
-                : shelf.newBlockOnDisk(BUCKETS));
+      if (level == StorageLevel.SERIALIZED) {
+        serialize();
+      } else if (level == StorageLevel.DISK_ONLY) {
+        encodeInto(shelf.newBlockOnDisk(BUCKETS));
+        releaseObjects();
+      }
+    }
+
+    /** Holds the records as bytes from now on, so that each reader gets its own. */
+    public void serialize() {
+      if (objects != null) {
+        encodeInto(shelf.newBlock(family, BUCKETS));
         releaseObjects();
       }
     }
@@ -164,7 +171,7 @@ public final class PartitionCache {
     /** The records so far, which no longer count against the budget. */
     public Contents giveUp() {
       sealBlock();
-      Contents records = contents(key);
+      Contents records = contents(key, codec);
       releaseObjects();
       return records;
     }
@@ -173,10 +180,22 @@ public final class PartitionCache {
     public Contents commit(Object ofMaker) {
       summary = ofMaker;
       sealBlock();
-      var own = contents(ofMaker);
+      var own = contents(ofMaker, codec);
       Entry first = publish();
-      Contents earlier = first == null ? null : first.read();
+      Contents earlier = first == null ? null : first.read(codec);
       return earlier == null ? own : earlier;
+    }
+
+    /** Makes a shared partition readable under its digest, and returns its size. */
+    public long commitShared(long digest) {
+      key = CachedPartition.shared(key.fingerprint(), key.partition(), digest);
+      summary = "";
+      sealBlock();
+      if (publish() != null) {
+        // It was asked for, so the scheduler may not know of the copy that is here.
+        listener.changed(key, true);
+      }
+      return footprint;
     }
 
     private synchronized @Nullable Entry publish() {
@@ -232,15 +251,20 @@ public final class PartitionCache {
       return true;
     }
 
-    private synchronized @Nullable Contents read() {
+    private synchronized @Nullable Contents read(Codec reader) {
       shelf.budget().touch(this);
-      return objects == null && block == null ? null : contents(requireNonNull(summary));
+      boolean readable = holdsObjectsFor(reader) || asBlock() != null;
+      return readable ? contents(requireNonNull(summary), reader) : null;
     }
 
-    private Contents contents(Object about) {
-      return objects != null
+    private boolean holdsObjectsFor(Codec reader) {
+      return objects != null && reader.loader() == codec.loader();
+    }
+
+    private Contents contents(Object about, Codec reader) {
+      return objects != null && holdsObjectsFor(reader)
           ? new Contents(chunks.iterator(), objects.isEmpty() ? null : objects.iterator(), about)
-          : Contents.of(requireNonNull(block), codec, about);
+          : Contents.of(requireNonNull(block), reader, about);
     }
 
     private synchronized @Nullable Block asBlock() {

@@ -92,6 +92,8 @@ final class Fingerprints {
   private List<PlannedDataset> unsettledInputs(PlannedDataset dataset) {
     if (dataset.fingerprint != null) {
       return List.of();
+    } else if (dataset.work instanceof PlannedDataset.FindShared shared) {
+      return List.of(shared.input());
     }
     return run.memory == null && dataset.work instanceof PlannedDataset.SaveFirst save
         ? List.of(save.input())

@@ -57,6 +57,8 @@ public final class PlannedDataset {
 
   record SaveFirst(PlannedDataset input, @Nullable String folder) implements Work {}
 
+  record FindShared(PlannedDataset input) implements Work {}
+
   /** A join whose method follows from the size of one side. */
   record MeasureFirst(JoinKind kind, List<JoinPlans.Side> sides, Broadcasting rule)
       implements Work {}

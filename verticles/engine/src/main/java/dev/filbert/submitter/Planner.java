@@ -217,6 +217,15 @@ final class Planner {
       var ranges = new Partitioning(by.call(), count, new Partitioning.Ranges(input, by.order()));
       return spread(create(lineage, count, List.of(input)), input, ranges, Use.WHOLE);
     }
+    if (lineage instanceof Lineage.Shared it) {
+      // The bounds of ranges would take a job over the input to find.
+      Partitioning known = input.partitioning;
+      boolean ranged = known == null || known.routing == null || known.routing instanceof Routing.ByRange;
+      PlannedDataset shared = create(lineage, input.partitions).partitionedBy(ranged ? null : known);
+      shared.source = new Step.Input(UNKNOWN_BYTES, true, null);
+      shared.files.addAll(input.allFiles());
+      return shared.noting("as '" + it.name() + "'").needs(new PlannedDataset.FindShared(input));
+    }
     PlannedDataset saved =
         create(new Lineage.Saved(lineage.call()), input.partitions)
             .partitionedBy(input.partitioning);

@@ -1,5 +1,6 @@
 package dev.filbert.submitter;
 
+import dev.filbert.protocol.SharedVersion;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.Pair;
@@ -148,6 +149,9 @@ final class Publisher {
             inputs.add(new NarrowInput(input.dataset().id, input.mapping(), input.argument())));
     List<Integer> shuffles = new ArrayList<>(dataset.shuffles.size());
     dataset.shuffles.forEach(shuffle -> shuffles.add(shuffle.stage()));
+    if (operator instanceof SharedVersion version) {
+      return new DatasetPlan(dataset.id, dataset.partitions, inputs, shuffles, new byte[0], version);
+    }
     return new DatasetPlan(
         dataset.id, dataset.partitions, inputs, shuffles, run.codec().encode(operator));
   }
@@ -184,6 +188,8 @@ final class Publisher {
     } else if (work instanceof PlannedDataset.UploadBroadcast value) {
       return upload(dataset, List.of(value.frames()))
           .map(blobs -> new BroadcastValue(blobs.get(0)));
+    } else if (work instanceof PlannedDataset.FindShared shared) {
+      return Sharing.find(run, actions, dataset, shared.input());
     } else if (work instanceof PlannedDataset.CountFirst count) {
       return actions
           .gatherAnew(dataset.call, count.input(), new Terminals.Count())

@@ -1,5 +1,6 @@
 package dev.filbert.submitter;
 
+import java.util.concurrent.ConcurrentHashMap;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.JobFailedException;
@@ -65,6 +66,9 @@ public final class RunJobs {
   private final Map<Integer, SubmittedJob<?>> jobs = new LinkedHashMap<>();
 
   private final Set<Promise<?>> actions = new LinkedHashSet<>();
+  /** By dataset, for as long as that is in the plan. Any thread may remove one. */
+  private final Map<Integer, Sharing> sharings = new ConcurrentHashMap<>();
+
   private final RunResources resources = new RunResources();
   private final Promise<Void> closed = Promise.promise();
   private @Nullable Future<RunCode> code;
@@ -225,6 +229,29 @@ public final class RunJobs {
     }
   }
 
+  /** Asks for a shared dataset, and stands by to build it. */
+  void share(PlannedDataset dataset, Sharing sharing) {
+    requireOpen();
+    int number = dataset.id;
+    sharings.put(number, sharing);
+    dataset.cleanup.add(() -> sharings.remove(number, sharing));
+    plan.releaseUnreachable();
+    if (openAtScheduler) {
+      sharing.ask(submitter.hasReconnected());
+    } else if (submitter.isConnected()) {
+      openAtScheduler();
+    }
+  }
+
+  Optional<Sharing> sharing(int dataset) {
+    return Optional.ofNullable(sharings.get(dataset));
+  }
+
+  /** Fails the actions that wait for a shared dataset. */
+  void stopSeeking(Throwable cause) {
+    List.copyOf(sharings.values()).forEach(sharing -> sharing.fail(cause));
+  }
+
   /** Takes out of the plan what the program can still reach. */
   void release(PlannedDataset dataset) {
     plan.release(dataset.id);
@@ -304,7 +331,7 @@ public final class RunJobs {
   }
 
   void connected() {
-    if (sessions > 0 || !jobs.isEmpty()) {
+    if (sessions > 0 || !jobs.isEmpty() || !sharings.isEmpty()) {
       openAtScheduler();
     }
   }
@@ -377,6 +404,7 @@ public final class RunJobs {
       endReason = "The run was cancelled: " + reason;
       observer.cancelled(reason, interrupt);
       unfinished().forEach(job -> job.cancel(reason, interrupt));
+      stopSeeking(new CancellationException(endReason));
     }
   }
 
@@ -385,6 +413,7 @@ public final class RunJobs {
       closing = true;
       endReason = Objects.requireNonNullElse(endReason, "The run was closed");
       unfinished().forEach(job -> job.cancel("its run was closed", true));
+      stopSeeking(new CancellationException(endReason));
       actionsEnded()
           .compose(ended -> free())
           .onComplete(
@@ -433,6 +462,7 @@ public final class RunJobs {
     send(new FromSubmitter.CloseRun(id));
     openAtScheduler = false;
     sessions = 0;
+    sharings.clear();
     List<BlockingPool.Chore> cleanup = plan.clear();
     if (code == null && shipment.isEmpty()) {
       return Future.succeededFuture();
@@ -479,5 +509,6 @@ public final class RunJobs {
     jobs.values().forEach(job -> resultStages.add(job.stage));
     plan.send(resultStages);
     jobs.values().forEach(SubmittedJob::submit);
+    sharings.values().forEach(sharing -> sharing.ask(submitter.hasReconnected()));
   }
 }

@@ -58,7 +58,7 @@ public final class Submitter {
   private final BlockingPool userCodePool =
       new BlockingPool("filbert-submitter", USER_CODE_THREADS);
   private final Map<RunId, RunJobs> runs = new ConcurrentHashMap<>();
-  private final Map<Long, Promise<Boolean>> requests = new HashMap<>();
+  private final Map<Long, Promise<Optional<Message>>> requests = new HashMap<>();
   private final Map<Promise<Void>, Integer> awaitingExecutors = new HashMap<>();
   private final Set<JobId> reportedWaiting = new HashSet<>();
   private Consumer<ToSubmitter.Notice> executorListener = notice -> {};
@@ -67,6 +67,7 @@ public final class Submitter {
   private volatile int cores;
   private volatile boolean closing;
   private boolean connected;
+  private int sessions;
   private long disconnectedNanos = System.nanoTime();
   private long nextRequest;
   private long ticker = -1;
@@ -192,6 +193,10 @@ public final class Submitter {
     return connected;
   }
 
+  boolean hasReconnected() {
+    return sessions > 1;
+  }
+
   /** The cluster's cores. For any thread. */
   public int cores() {
     return cores;
@@ -216,12 +221,22 @@ public final class Submitter {
 
   /** From any thread, sends a kill or cancellation, and tells whether it found its target. */
   Future<Boolean> ask(LongFunction<Message> request) {
+    return call(request).map(answer -> answer.isPresent() && ((ToSubmitter.Answer) answer.get()).found());
+  }
+
+  /** Lists the shared datasets, or drops one and lists that. It is empty without a scheduler. */
+  public Future<Optional<List<ToSubmitter.SharedEntry>>> shared(@Nullable String dropping) {
+    return call(number -> new FromSubmitter.ListShared(number, dropping))
+        .map(answer -> answer.map(list -> ((ToSubmitter.SharedList) list).entries()));
+  }
+
+  private Future<Optional<Message>> call(LongFunction<Message> request) {
     return onContext(
         () -> {
           if (!connected) {
-            return Future.succeededFuture(false);
+            return Future.succeededFuture(Optional.empty());
           }
-          Promise<Boolean> answer = Promise.promise();
+          Promise<Optional<Message>> answer = Promise.promise();
           requests.put(nextRequest, answer);
           send(request.apply(nextRequest++));
           return answer.future();
@@ -271,6 +286,9 @@ public final class Submitter {
       run.tick();
       if (!connected) {
         run.unfinished().forEach(job -> waitForScheduler(run, job));
+        if (System.nanoTime() - disconnectedNanos > starvationTimeout.toNanos()) {
+          run.stopSeeking(new JobFailedException("No scheduler has been there to ask for a shared dataset.", null));
+        }
       }
     }
   }
@@ -299,9 +317,13 @@ public final class Submitter {
     connected = false;
     cluster = null;
     disconnectedNanos = System.nanoTime();
-    List<Promise<Boolean>> unanswered = List.copyOf(requests.values());
+    List<Promise<Optional<Message>>> unanswered = List.copyOf(requests.values());
     requests.clear();
-    unanswered.forEach(answer -> answer.complete(false));
+    unanswered.forEach(answer -> answer.complete(Optional.empty()));
+  }
+
+  private void answered(long request, Message answer) {
+    Optional.ofNullable(requests.remove(request)).ifPresent(asked -> asked.complete(Optional.of(answer)));
   }
 
   private void withRun(RunId id, Consumer<RunJobs> action) {
@@ -315,6 +337,7 @@ public final class Submitter {
     @Override
     public void connected() {
       connected = true;
+      sessions++;
       send(new FromSubmitter.RegisterSubmitter(storage.address()));
       reportedWaiting.forEach(
           job ->
@@ -353,8 +376,13 @@ public final class Submitter {
       } else if (message instanceof ToSubmitter.ClusterState state) {
         clusterChanged(state);
       } else if (message instanceof ToSubmitter.Answer answer) {
-        Optional.ofNullable(requests.remove(answer.request()))
-            .ifPresent(asked -> asked.complete(answer.found()));
+        answered(answer.request(), answer);
+      } else if (message instanceof ToSubmitter.SharedList list) {
+        answered(list.request(), list);
+      } else if (message instanceof ToSubmitter.SharedFound found) {
+        withRun(found.run(), run -> run.sharing(found.dataset()).ifPresent(it -> it.answered(found)));
+      } else if (message instanceof ToSubmitter.BuildShared order) {
+        withRun(order.run(), run -> run.sharing(order.dataset()).ifPresent(it -> it.build(order)));
       } else {
         executorListener.accept((ToSubmitter.Notice) message);
       }

@@ -50,7 +50,9 @@ final class Simulation {
                 !world.faultless && world.chance(0.5), 0.5, 1.5, Duration.ofMillis(20)),
             1 << 20,
             Duration.ofSeconds(1),
-            Duration.ofNanos(Connection.TIMEOUT * 1000));
+            Duration.ofNanos(Connection.TIMEOUT * 1000),
+ 64,
+ 1L << 30);
   }
 
   /** Runs a seed and returns its tally. A failure names the command that replays it. */

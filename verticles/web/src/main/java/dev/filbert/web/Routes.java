@@ -69,6 +69,8 @@ final class Routes {
     add(GET, API + "/programs", query(Operation.PROGRAMS));
     add(GET, API + "/executors", query(Operation.EXECUTORS));
     add(GET, API + "/stats", query(Operation.STATS));
+    add(GET, API + "/shared", query(Operation.SHARED));
+    add(DELETE, API + "/shared/:name", query(Operation.DROP_SHARED));
     add(GET, API + "/runs", query(Operation.LIST, "limit", "cursor", "state"));
     add(POST, API + "/runs", request -> submit(request, uploads));
     add(GET, RUN + "/logs", query(Operation.LOGS, "after"));
@@ -129,7 +131,7 @@ final class Routes {
   /** The path's parameters, the named ones of the query, and the caller's watch token. */
   private static JsonObject message(RoutingContext request, String... queryParameters) {
     JsonObject message = new JsonObject();
-    for (String name : List.of("id", "stage")) {
+    for (String name : List.of("id", "stage", "name")) {
       Optional.ofNullable(request.pathParam(name)).ifPresent(value -> message.put(name, value));
     }
     for (String name : queryParameters) {

@@ -54,7 +54,7 @@ class AccessTest {
           routes.add(
               operation.getKey().toUpperCase(Locale.ROOT)
                   + " "
-                  + path.getKey().replace("{id}", run.getString("id")).replace("{stage}", "0"));
+                  + path.getKey().replace("{id}", run.getString("id")).replace("{stage}", "0").replace("{name}", "none"));
         }
       }
     }

@@ -1,5 +1,6 @@
 package dev.filbert.web;
 
+import dev.filbert.Run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -68,6 +69,22 @@ class ApiTest {
     }
 
     assertThat(documented).isEqualTo(served);
+  }
+
+  @Test
+  void aSharedDatasetIsListedAndDropped() {
+    Run run = site.filbert().newRun("sharing");
+    run.range(0, 1000, 3).shared("numbers").count().eventually(run::close).await();
+
+    JsonObject listed = get("/shared", "").json().getJsonArray("datasets").getJsonObject(0);
+    assertThat(listed.getMap()).containsEntry("name", "numbers").containsEntry("partitions", 3);
+    assertThat(listed.getLong("bytes")).isGreaterThanOrEqualTo(8000);
+
+    Reply dropped = Site.send(site.request("/shared/numbers").DELETE());
+    schema.check("delete", "/shared/{name}", dropped);
+    assertThat(dropped.json()).isEqualTo(listed);
+    assertThat(site.get("/shared").json().getJsonArray("datasets")).isEmpty();
+    assertThat(Site.send(site.request("/shared/numbers").DELETE()).status()).isEqualTo(404);
   }
 
   @Test

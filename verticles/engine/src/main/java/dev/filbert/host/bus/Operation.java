@@ -16,6 +16,8 @@ public enum Operation {
   LOGS("filbert.runs.logs"),
   PROGRAMS("filbert.programs.list"),
   EXECUTORS("filbert.executors.list"),
+  SHARED("filbert.shared.list"),
+  DROP_SHARED("filbert.shared.drop"),
   STATS("filbert.stats");
 
   private final String address;

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -54,6 +55,7 @@ public final class PublicAddresses {
   private final RunRouter router;
   private final Admission admission;
   private final ExecutorRoster roster;
+  private final SharedListing shared;
   private final UploadedPrograms uploads;
   private final List<MessageConsumer<?>> consumers = new ArrayList<>();
 
@@ -87,6 +89,7 @@ public final class PublicAddresses {
             : new Custodian(store, history, revival, registry, publisher, settings);
     OwnRuns own = new OwnRuns(context, host, archivist, pool);
     router = new RunRouter(context, host, own, peers, orphans, history, revival, custodian);
+    shared = new SharedListing(submitter);
     roster = new ExecutorRoster(submitter, host);
     submitter.onExecutorChange(roster);
   }
@@ -165,9 +168,18 @@ public final class PublicAddresses {
                   .survey(operation, EVERYTHING)
                   .map(rosters -> ExecutorRoster.merge(rosters.values()))
               : Future.succeededFuture(roster.toJson());
+      case SHARED, DROP_SHARED -> shared(operation, request);
       case STATS -> Future.succeededFuture(host.statistics());
       default -> router.route(operation, request);
     };
+  }
+
+  private Future<JsonObject> shared(Operation operation, Request request) {
+    Future<Collection<JsonObject>> replies =
+        fabric.isLocal()
+            ? peers.survey(operation, request).map(Map::values)
+            : shared.serveHere(operation, request).map(List::of);
+    return replies.map(all -> SharedListing.merge(operation, request, all));
   }
 
   private Future<JsonObject> list(Request request) {
@@ -265,6 +277,7 @@ public final class PublicAddresses {
     public Future<JsonObject> serve(Operation operation, Request request) {
       return switch (operation) {
         case SUBMIT -> submitHere(request);
+        case SHARED, DROP_SHARED -> shared.serveHere(operation, request);
         case EXECUTORS -> Future.succeededFuture(roster.toJson());
         case PROGRAMS ->
             shelf

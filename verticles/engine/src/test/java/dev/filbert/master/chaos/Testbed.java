@@ -69,9 +69,14 @@ final class Testbed implements AutoCloseable {
     for (Place place : places.subList(1, places.size())) {
       place.start();
     }
-    JsonObject own = settings(network.ownSettings()).put("work-dir", folder.toString());
-    filbert = Filbert.start(new FilbertOptions(own).setMaster("filbert://" + seeds())).await();
+    filbert = addSubmitter();
     recover();
+  }
+
+  /** Another member in this JVM, for the caller to close. */
+  Filbert addSubmitter() {
+    JsonObject own = settings(network.ownSettings()).put("work-dir", folder.toString());
+    return Filbert.start(new FilbertOptions(own).setMaster("filbert://" + seeds())).await();
   }
 
   Filbert filbert() {
