@@ -1,5 +1,6 @@
 package dev.filbert.generator;
 
+import dev.filbert.JobFailedException;
 import dev.filbert.LongAccumulator;
 import dev.filbert.StorageLevel;
 import dev.filbert.TaskContext;
@@ -12,6 +13,7 @@ final class Hazards {
           new Operator("cache", (s, d) -> s.in.cache()),
           new Operator("persist", (s, d) -> s.in.persist(s.pick(StorageLevel.values()))),
           new Operator("unpersist or checkpoint", Hazards::unpersistOrCheckpoint),
+          new Operator("shared", Hazards::share),
           new Operator("first attempts fail midway", Hazards::fail),
           new Operator("a job is cancelled midway", Hazards::cancel),
           new Operator("shuffle and cache files are lost", Hazards::loseFiles),
@@ -25,6 +27,19 @@ final class Hazards {
       case 1 -> s.in.checkpoint();
       default -> s.in.checkpoint(s.newPath().toString());
     }
+  }
+
+  private static void share(Scope s, Dialect d) {
+    var copy = s.in.filter(pair -> true).shared("generated-" + s.choose(2));
+    try {
+      Trial.same("the count", copy.count().await(), (long) s.rows.size());
+    } catch (JobFailedException e) {
+      if (e.getMessage().contains("cannot tell whether a later run")) {
+        return;
+      }
+      throw e;
+    }
+    s.givesAgain(copy);
   }
 
   private static void fail(Scope s, Dialect d) {
