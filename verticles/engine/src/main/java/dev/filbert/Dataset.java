@@ -139,10 +139,10 @@ public interface Dataset<T> {
   Dataset<T> persist(StorageLevel level);
 
   /**
-   * Like {@link #cache}, but the partitions outlive the run: a later run that makes the same dataset
-   * under this name, with the same code and over unchanged input, reads them. Any other builds it
-   * anew, and takes over the name. The next action builds all of it, and fails if a source has no
-   * {@link Source#version}. Returns this.
+   * Like {@link #cache}, but the partitions outlive the run: a later run that makes the same
+   * dataset under this name, with the same code and over unchanged input, reads them. Any other
+   * builds it anew, and takes over the name. The next action builds all of it, and fails if a
+   * source has no {@link Source#version}. Returns this.
    *
    * @param name 1 to 100 letters, digits, dots, dashes and underscores, from a letter or digit on
    */

@@ -1,6 +1,5 @@
 package dev.filbert.dataset;
 
-import java.util.regex.Pattern;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.Dataset;
@@ -30,6 +29,7 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -317,7 +317,11 @@ abstract class DatasetTransforms<T, D extends Dataset<T>> extends DatasetSummari
   public D shared(String name) {
     Call call = call("shared");
     if (!SHARED_NAME.matcher(name).matches()) {
-      throw call.invalid("needs a name of 1 to 100 letters, digits, dots, dashes and underscores that starts with a letter or digit, not '" + name + "'");
+      throw call.invalid(
+          "needs a name of 1 to 100 letters, digits, dots, dashes and underscores that starts with"
+              + " a letter or digit, not '"
+              + name
+              + "'");
     }
     Contexts.post(run.jobs.context(), () -> lineage.dataset().share(call, name));
     return self();

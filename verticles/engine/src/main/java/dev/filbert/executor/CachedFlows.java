@@ -1,9 +1,5 @@
 package dev.filbert.executor;
 
-import dev.filbert.serial.Immutability;
-import dev.filbert.serial.Codec;
-import dev.filbert.plan.PermanentFailure;
-import dev.filbert.plan.Terminals;
 import dev.filbert.StorageLevel;
 import dev.filbert.column.Columns;
 import dev.filbert.flow.ColumnFlow;
@@ -11,10 +7,13 @@ import dev.filbert.flow.Flattened;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Workspace;
 import dev.filbert.id.Address;
+import dev.filbert.plan.PermanentFailure;
 import dev.filbert.protocol.CacheDigest;
 import dev.filbert.protocol.Outcome;
 import dev.filbert.protocol.Update;
+import dev.filbert.serial.Codec;
 import dev.filbert.serial.Digest;
+import dev.filbert.serial.Immutability;
 import dev.filbert.storage.Block;
 import dev.filbert.storage.BlockStore;
 import dev.filbert.storage.BlockUnreadableException;
@@ -68,9 +67,12 @@ final class CachedFlows {
 
   /** A shared partition. If nobody has it, the attempt runs again once it has been built again. */
   Flow<Object> shared(CachedPartition key) {
-    return of(key, StorageLevel.MEMORY_AND_DISK, () -> {
-      throw attempt.inputFailed(new Outcome.Killed("A shared partition was lost"));
-    });
+    return of(
+        key,
+        StorageLevel.MEMORY_AND_DISK,
+        () -> {
+          throw attempt.inputFailed(new Outcome.Killed("A shared partition was lost"));
+        });
   }
 
   /** See {@link dev.filbert.plan.Site#share}. */
@@ -230,7 +232,8 @@ final class CachedFlows {
     /** Records that are not kept, after any that were so far. */
     private Iterator<Object> pass(Iterator<Object> records) {
       if (key.isShared()) {
-        throw new PermanentFailure("A shared dataset's elements must be values that can be serialised.");
+        throw new PermanentFailure(
+            "A shared dataset's elements must be values that can be serialised.");
       } else if (!keeping) {
         return records;
       }

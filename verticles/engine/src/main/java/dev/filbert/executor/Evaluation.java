@@ -1,7 +1,5 @@
 package dev.filbert.executor;
 
-import dev.filbert.plan.Terminals;
-import dev.filbert.protocol.SharedVersion;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Workspace;
 import dev.filbert.id.Epoch;
@@ -14,6 +12,7 @@ import dev.filbert.plan.Transforms;
 import dev.filbert.protocol.DatasetPlan;
 import dev.filbert.protocol.NarrowInput;
 import dev.filbert.protocol.Outcome;
+import dev.filbert.protocol.SharedVersion;
 import dev.filbert.protocol.SplitChecksum;
 import dev.filbert.protocol.ToExecutor;
 import dev.filbert.serial.Frozen;

@@ -1,7 +1,5 @@
 package dev.filbert.executor;
 
-import java.util.stream.Stream;
-import java.util.Objects;
 import dev.filbert.id.Epoch;
 import dev.filbert.id.RunId;
 import dev.filbert.id.StageId;
@@ -26,10 +24,12 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What an executor knows of one run. The event loop adds and drops; task threads read. */
@@ -100,7 +100,8 @@ final class ExecutorRun {
 
   /** Whether a loader's classes are there for as long as the executor is. */
   boolean outlasts(ClassLoader loader) {
-    return Stream.iterate(parentLoader, Objects::nonNull, ClassLoader::getParent).anyMatch(loader::equals);
+    return Stream.iterate(parentLoader, Objects::nonNull, ClassLoader::getParent)
+        .anyMatch(loader::equals);
   }
 
   boolean hasDataset(int dataset) {

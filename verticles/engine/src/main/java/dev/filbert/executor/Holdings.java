@@ -1,6 +1,5 @@
 package dev.filbert.executor;
 
-import dev.filbert.protocol.SharedVersion;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.concurrent.BlockingPool;
@@ -9,6 +8,7 @@ import dev.filbert.id.RunId;
 import dev.filbert.protocol.ExecutorInfo;
 import dev.filbert.protocol.FromExecutor;
 import dev.filbert.protocol.Outcome;
+import dev.filbert.protocol.SharedVersion;
 import dev.filbert.protocol.ToExecutor;
 import dev.filbert.shuffle.MapOutputTracker;
 import dev.filbert.shuffle.MapOutputWriter;

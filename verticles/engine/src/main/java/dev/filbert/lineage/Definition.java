@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A dataset of the program. It is the one thing in lineage that changes, because {@code persist},
- * {@code shared} and {@code checkpoint} also reach the datasets that were made from it earlier. After its
- * construction it is confined to the run's context.
+ * {@code shared} and {@code checkpoint} also reach the datasets that were made from it earlier.
+ * After its construction it is confined to the run's context.
  */
 public final class Definition {
   /** What a planner has made of a definition. Kept here, it is freed when the dataset is. */

@@ -24,8 +24,14 @@ public sealed interface FromExecutor extends Message {
       ExecutorInfo executor,
       List<RunId> runs,
       List<HeldOutput> outputs,
-      List<CachedPartition> cached, List<SharedVersion> shared) implements FromExecutor {
-    public RegisterExecutor(ExecutorInfo executor, List<RunId> runs, List<HeldOutput> outputs, List<CachedPartition> cached) {
+      List<CachedPartition> cached,
+      List<SharedVersion> shared)
+      implements FromExecutor {
+    public RegisterExecutor(
+        ExecutorInfo executor,
+        List<RunId> runs,
+        List<HeldOutput> outputs,
+        List<CachedPartition> cached) {
       this(executor, runs, outputs, cached, List.of());
     }
   }

@@ -80,10 +80,14 @@ public sealed interface FromSubmitter extends Message {
    *
    * @param reconnected whether the submitter has had an earlier session
    */
-  record FindShared(RunId run, int dataset, String name, String fingerprint, long millis, boolean reconnected) implements FromSubmitter {}
+  record FindShared(
+      RunId run, int dataset, String name, String fingerprint, long millis, boolean reconnected)
+      implements FromSubmitter {}
 
   /** Answers a {@link ToSubmitter.BuildShared}, with the digests that it got or with a failure. */
-  record BuiltShared(RunId run, int dataset, @Nullable SharedVersion version, @Nullable String failure) implements FromSubmitter {}
+  record BuiltShared(
+      RunId run, int dataset, @Nullable SharedVersion version, @Nullable String failure)
+      implements FromSubmitter {}
 
   /** Asks for the {@link ToSubmitter.SharedList} of all names, or of one that it drops. */
   record ListShared(long request, @Nullable String dropping) implements FromSubmitter {}

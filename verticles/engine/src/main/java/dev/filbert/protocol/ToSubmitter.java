@@ -60,10 +60,13 @@ public sealed interface ToSubmitter extends Message {
       implements ToSubmitter {}
 
   /** The cluster holds all of this version, and keeps it for the run; or else a refusal. */
-  record SharedFound(RunId run, int dataset, @Nullable SharedVersion version, @Nullable String refusal) implements ToSubmitter {}
+  record SharedFound(
+      RunId run, int dataset, @Nullable SharedVersion version, @Nullable String refusal)
+      implements ToSubmitter {}
 
   /** It is this run's turn to compute what a damaged version is missing or, without one, all. */
-  record BuildShared(RunId run, int dataset, @Nullable SharedVersion damaged, int[] missing) implements ToSubmitter {}
+  record BuildShared(RunId run, int dataset, @Nullable SharedVersion damaged, int[] missing)
+      implements ToSubmitter {}
 
   record SharedList(long request, List<SharedEntry> entries) implements ToSubmitter {}
 

@@ -44,8 +44,8 @@ final class Failover {
     }
     for (CachedPartition cached : registration.cached()) {
       if (!cached.isShared()) {
- runs.add(cached.run());
- }
+        runs.add(cached.run());
+      }
     }
     for (RunId id : runs) {
       Holding holding = new Holding(id, executor, registration, state.turn.now());

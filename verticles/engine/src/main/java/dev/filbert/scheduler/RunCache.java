@@ -1,11 +1,11 @@
 package dev.filbert.scheduler;
 
-import dev.filbert.protocol.SharedVersion;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.StorageLevel;
 import dev.filbert.id.Address;
 import dev.filbert.protocol.NarrowInput;
+import dev.filbert.protocol.SharedVersion;
 import dev.filbert.protocol.ToExecutor.CacheAnswer;
 import dev.filbert.protocol.ToExecutor.DropCached;
 import dev.filbert.scheduler.RunGraph.ScheduledDataset;
@@ -129,7 +129,9 @@ final class RunCache {
   private @Nullable ExecutorSession holderOf(Partition partition) {
     ExecutorSession own = partition.dataset.holders.get(partition.index);
     SharedVersion shared = partition.dataset.plan.shared();
-    return own != null || shared == null ? own : run.state.shared.catalog.holder(shared.key(partition.index));
+    return own != null || shared == null
+        ? own
+        : run.state.shared.catalog.holder(shared.key(partition.index));
   }
 
   private void drop(ScheduledDataset dataset) {
@@ -170,7 +172,7 @@ final class RunCache {
   private static boolean readsAnyCache(Stage stage) {
     for (ScheduledDataset dataset : stage.reads().persisted()) {
       if (!dataset.holders.isEmpty() || dataset.plan.shared() != null) {
- return true;
+        return true;
       }
     }
     return false;

@@ -55,7 +55,10 @@ final class RunGraph {
   /** A version or basis that is not known. No hash has this value. */
   static final long UNKNOWN = 0;
 
-  /** The shuffles, and the persisted or shared datasets, that a stage's tasks meet, short of fully cached ones. */
+  /**
+   * The shuffles, and the persisted or shared datasets, that a stage's tasks meet, short of fully
+   * cached ones.
+   */
   record Reads(List<MapStage> shuffles, List<ScheduledDataset> persisted) {
     static final Reads NOTHING = new Reads(List.of(), List.of());
   }
@@ -163,7 +166,7 @@ final class RunGraph {
     while (!open.isEmpty()) {
       ScheduledDataset dataset = open.pop();
       if (dataset.level != null || dataset.plan.shared() != null) {
- persisted.add(dataset);
+        persisted.add(dataset);
       }
       if (!dataset.isFullyCached()) {
         for (NarrowInput input : dataset.plan.inputs()) {

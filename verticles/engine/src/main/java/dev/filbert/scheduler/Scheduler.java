@@ -52,7 +52,10 @@ final class Scheduler {
 
   /** Whether time alone can change anything. */
   boolean isBusy() {
-    return !state.jobs.isEmpty() || state.agenda.holdsAny() || state.failover.isWaiting() || state.shared.isGathering();
+    return !state.jobs.isEmpty()
+        || state.agenda.holdsAny()
+        || state.failover.isWaiting()
+        || state.shared.isGathering();
   }
 
   /** Ends the term: removes its tracker entries, which no other leader can use. */

@@ -58,8 +58,8 @@ record SchedulerSettings(
         settings.bytes("results.frame-size"),
         settings.duration("cluster.heartbeat-interval"),
         settings.duration("cluster.heartbeat-timeout"),
- settings.integer("scheduler.shared.max-names", 1, 10_000),
- settings.bytes("scheduler.shared.max-size"));
+        settings.integer("scheduler.shared.max-names", 1, 10_000),
+        settings.bytes("scheduler.shared.max-size"));
   }
 
   /** A number whose default is its minimum. */

@@ -1,11 +1,11 @@
 package dev.filbert.scheduler;
 
-import dev.filbert.protocol.SharedVersion;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.id.Epoch;
 import dev.filbert.id.StageId;
 import dev.filbert.protocol.Outcome.Threw;
+import dev.filbert.protocol.SharedVersion;
 import dev.filbert.protocol.StagePlan;
 import dev.filbert.protocol.ToExecutor.PersistedDataset;
 import dev.filbert.protocol.ToExecutor.StageInputs;

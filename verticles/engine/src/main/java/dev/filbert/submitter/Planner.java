@@ -220,8 +220,10 @@ final class Planner {
     if (lineage instanceof Lineage.Shared it) {
       // The bounds of ranges would take a job over the input to find.
       Partitioning known = input.partitioning;
-      boolean ranged = known == null || known.routing == null || known.routing instanceof Routing.ByRange;
-      PlannedDataset shared = create(lineage, input.partitions).partitionedBy(ranged ? null : known);
+      boolean ranged =
+          known == null || known.routing == null || known.routing instanceof Routing.ByRange;
+      PlannedDataset shared =
+          create(lineage, input.partitions).partitionedBy(ranged ? null : known);
       shared.source = new Step.Input(UNKNOWN_BYTES, true, null);
       shared.files.addAll(input.allFiles());
       return shared.noting("as '" + it.name() + "'").needs(new PlannedDataset.FindShared(input));

@@ -1,6 +1,5 @@
 package dev.filbert.submitter;
 
-import dev.filbert.protocol.SharedVersion;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.Pair;
@@ -23,6 +22,7 @@ import dev.filbert.plan.Terminals;
 import dev.filbert.plan.Transforms;
 import dev.filbert.protocol.DatasetPlan;
 import dev.filbert.protocol.NarrowInput;
+import dev.filbert.protocol.SharedVersion;
 import dev.filbert.protocol.StagePlan;
 import dev.filbert.shuffle.RangePartitioner;
 import dev.filbert.storage.Blob;
@@ -150,7 +150,8 @@ final class Publisher {
     List<Integer> shuffles = new ArrayList<>(dataset.shuffles.size());
     dataset.shuffles.forEach(shuffle -> shuffles.add(shuffle.stage()));
     if (operator instanceof SharedVersion version) {
-      return new DatasetPlan(dataset.id, dataset.partitions, inputs, shuffles, new byte[0], version);
+      return new DatasetPlan(
+          dataset.id, dataset.partitions, inputs, shuffles, new byte[0], version);
     }
     return new DatasetPlan(
         dataset.id, dataset.partitions, inputs, shuffles, run.codec().encode(operator));
@@ -257,7 +258,8 @@ final class Publisher {
     Future<List<List<Object>>> samples =
         count == 1
             ? Future.succeededFuture(List.of())
-            : actions.gatherAnew(call, ranges.pairs(), new Terminals.SampleKeys((int) size + 1, bytes));
+            : actions.gatherAnew(
+                call, ranges.pairs(), new Terminals.SampleKeys((int) size + 1, bytes));
     return samples.compose(
         parts ->
             run.chore(

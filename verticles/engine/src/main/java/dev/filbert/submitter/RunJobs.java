@@ -1,6 +1,5 @@
 package dev.filbert.submitter;
 
-import java.util.concurrent.ConcurrentHashMap;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.JobFailedException;
@@ -38,6 +37,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -66,6 +66,7 @@ public final class RunJobs {
   private final Map<Integer, SubmittedJob<?>> jobs = new LinkedHashMap<>();
 
   private final Set<Promise<?>> actions = new LinkedHashSet<>();
+
   /** By dataset, for as long as that is in the plan. Any thread may remove one. */
   private final Map<Integer, Sharing> sharings = new ConcurrentHashMap<>();
 

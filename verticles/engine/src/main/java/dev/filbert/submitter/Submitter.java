@@ -221,7 +221,8 @@ public final class Submitter {
 
   /** From any thread, sends a kill or cancellation, and tells whether it found its target. */
   Future<Boolean> ask(LongFunction<Message> request) {
-    return call(request).map(answer -> answer.isPresent() && ((ToSubmitter.Answer) answer.get()).found());
+    return call(request)
+        .map(answer -> answer.isPresent() && ((ToSubmitter.Answer) answer.get()).found());
   }
 
   /** Lists the shared datasets, or drops one and lists that. It is empty without a scheduler. */
@@ -287,7 +288,9 @@ public final class Submitter {
       if (!connected) {
         run.unfinished().forEach(job -> waitForScheduler(run, job));
         if (System.nanoTime() - disconnectedNanos > starvationTimeout.toNanos()) {
-          run.stopSeeking(new JobFailedException("No scheduler has been there to ask for a shared dataset.", null));
+          run.stopSeeking(
+              new JobFailedException(
+                  "No scheduler has been there to ask for a shared dataset.", null));
         }
       }
     }
@@ -323,7 +326,8 @@ public final class Submitter {
   }
 
   private void answered(long request, Message answer) {
-    Optional.ofNullable(requests.remove(request)).ifPresent(asked -> asked.complete(Optional.of(answer)));
+    Optional.ofNullable(requests.remove(request))
+        .ifPresent(asked -> asked.complete(Optional.of(answer)));
   }
 
   private void withRun(RunId id, Consumer<RunJobs> action) {
@@ -380,7 +384,8 @@ public final class Submitter {
       } else if (message instanceof ToSubmitter.SharedList list) {
         answered(list.request(), list);
       } else if (message instanceof ToSubmitter.SharedFound found) {
-        withRun(found.run(), run -> run.sharing(found.dataset()).ifPresent(it -> it.answered(found)));
+        withRun(
+            found.run(), run -> run.sharing(found.dataset()).ifPresent(it -> it.answered(found)));
       } else if (message instanceof ToSubmitter.BuildShared order) {
         withRun(order.run(), run -> run.sharing(order.dataset()).ifPresent(it -> it.build(order)));
       } else {

@@ -51,8 +51,8 @@ final class Simulation {
             1 << 20,
             Duration.ofSeconds(1),
             Duration.ofNanos(Connection.TIMEOUT * 1000),
- 64,
- 1L << 30);
+            64,
+            1L << 30);
   }
 
   /** Runs a seed and returns its tally. A failure names the command that replays it. */

@@ -190,8 +190,17 @@ public final class Tpch {
 
   /** Forecasting revenue change. */
   public List<?> q6() {
+    return q6(db.lineItems());
+  }
+
+  /** The same over all columns of all lines, as the executors hold them for every run. */
+  public List<?> sharedQ6() {
+    return q6(db.lineItems().shared("lineitem"));
+  }
+
+  private static List<?> q6(Dataset<LineItem> lines) {
     return List.of(
-        linesShipped(LocalDate.of(1994, 1, 1), LocalDate.of(1995, 1, 1))
+        shipped(lines, LocalDate.of(1994, 1, 1), LocalDate.of(1995, 1, 1))
             .filter(l -> l.discount() >= 0.05 && l.discount() <= 0.07 && l.quantity() < 24)
             .map(l -> l.extendedPrice() * l.discount())
             .reduce(Double::sum)
@@ -611,7 +620,12 @@ public final class Tpch {
   }
 
   private Dataset<LineItem> linesShipped(LocalDate from, LocalDate until) {
-    return db.lineItems().filter(l -> !l.shipDate().isBefore(from) && l.shipDate().isBefore(until));
+    return shipped(db.lineItems(), from, until);
+  }
+
+  private static Dataset<LineItem> shipped(
+      Dataset<LineItem> lines, LocalDate from, LocalDate until) {
+    return lines.filter(l -> !l.shipDate().isBefore(from) && l.shipDate().isBefore(until));
   }
 
   private Dataset<LineItem> linesOf(Dataset<Part> parts) {
