@@ -1,5 +1,8 @@
 package dev.filbert.executor;
 
+import dev.filbert.flow.Mapped;
+import dev.filbert.column.Projection;
+import dev.filbert.column.Use;
 import dev.filbert.StorageLevel;
 import dev.filbert.column.Columns;
 import dev.filbert.flow.ColumnFlow;
@@ -66,13 +69,9 @@ final class CachedFlows {
   }
 
   /** A shared partition. If nobody has it, the attempt runs again once it has been built again. */
-  Flow<Object> shared(CachedPartition key) {
-    return of(
-        key,
-        StorageLevel.MEMORY_AND_DISK,
-        () -> {
-          throw attempt.inputFailed(new Outcome.Killed("A shared partition was lost"));
-        });
+  Flow<Object> shared(CachedPartition key, Use use) {
+    PartitionCache.Contents here = storage.cache().read(key, workspace.codec());
+    return here != null ? project(here, key, use) : Flow.concat(1, first -> project(find(key), key, use));
   }
 
   /** See {@link dev.filbert.plan.Site#share}. */
@@ -95,21 +94,35 @@ final class CachedFlows {
 
   private Flow<Object> obtain(
       CachedPartition key, StorageLevel level, Callable<Flow<Object>> compute) throws Exception {
+    PartitionCache.Contents found = find(key);
+    return found != null
+        ? read(found, key)
+        : new Filling(key, storage.cache().begin(key, level, workspace.codec())).from(compute);
+  }
+
+  /** Is null if no executor has it. */
+  private PartitionCache.@Nullable Contents find(CachedPartition key) throws InterruptedException {
     for (Address holder = attempt.ask(key, null); ; holder = attempt.ask(key, holder)) {
       PartitionCache.Contents found = storage.cache().read(key, workspace.codec());
       if (found == null && holder == null) {
-        return key.isShared()
-            ? compute.call()
-            : new Filling(key, storage.cache().begin(key, level, workspace.codec())).from(compute);
+        return null;
       } else if (holder == null) {
         attempt.release(key);
       } else if (found == null && !holder.equals(storage.address())) {
         found = fetch(key, holder);
       }
       if (found != null) {
-        return read(found, key);
+        return found;
       }
     }
+  }
+
+  private Flow<Object> project(PartitionCache.@Nullable Contents all, CachedPartition key, Use use) {
+    if (all == null) {
+      throw attempt.inputFailed(new Outcome.Killed("A shared partition was lost"));
+    }
+    Iterator<Columns> used = new Mapped<>(all.flat(), new Projection(use)::apply);
+    return flowOf(new PartitionCache.Contents(used, all.rest(), all.summary()), key, true);
   }
 
   /** Copies the whole partition first, so that a failure leaves it free to be computed instead. */
@@ -137,10 +150,9 @@ final class CachedFlows {
   }
 
   private Flow<Object> read(PartitionCache.Contents contents, CachedPartition key) {
-    if (contents.summary() instanceof Summary summary) {
-      attempt.tallies.add(summary.digest);
-      attempt.tallies.adopt(summary.beneath);
-    }
+    var summary = (Summary) contents.summary();
+attempt.tallies.add(summary.digest);
+attempt.tallies.adopt(summary.beneath);
     return flowOf(contents, key, true);
   }
 

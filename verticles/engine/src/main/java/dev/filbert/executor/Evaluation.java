@@ -1,5 +1,7 @@
 package dev.filbert.executor;
 
+import java.util.Objects;
+import dev.filbert.column.Use;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Workspace;
 import dev.filbert.id.Epoch;
@@ -74,7 +76,7 @@ final class Evaluation {
   private Flow<Object> compute(int dataset, int partition, @Nullable Sieve sieve) throws Exception {
     SharedVersion shared = attempt.run.dataset(dataset).shared();
     if (shared != null) {
-      return cached.shared(shared.key(partition));
+      return cached.shared(shared.key(partition), Use.WHOLE);
     }
     long start = System.nanoTime();
     Operator operator = attempt.run.operator(dataset, workspace.codec());
@@ -215,6 +217,12 @@ final class Evaluation {
     public Frames read(Blob blob) {
       attempt.costs.bytesRead += blob.size();
       return storage.store().read(blob);
+    }
+
+    @Override
+    public Flow<Object> sharedInput(Use use) {
+      SharedVersion input = attempt.run.dataset(dataset.inputs().get(0).dataset()).shared();
+      return cached.shared(Objects.requireNonNull(input).key(partition), use);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.filbert.plan;
 
+import dev.filbert.column.Use;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Workspace;
 import dev.filbert.shuffle.ShuffleReader;
@@ -41,6 +42,9 @@ public interface Site extends Thawer {
   ShuffleReader shuffle(int index) throws Exception;
 
   Frames read(Blob blob);
+
+  /** The records of the dataset's input, which is shared, with at least these of their parts. */
+  Flow<Object> sharedInput(Use use);
 
   /** Keeps records as this partition of a shared dataset, and gives their digest and their size. */
   Flow<Object> share(String fingerprint, Flow<Object> records) throws Exception;

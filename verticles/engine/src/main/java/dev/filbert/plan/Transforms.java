@@ -29,6 +29,14 @@ public final class Transforms {
     }
   }
 
+  /** Reads of a shared dataset only what a job looks at. */
+  public record Project(Use use) implements Operator {
+    @Override
+    public Flow<?> open(Site site) {
+      return site.sharedInput(use);
+    }
+  }
+
   /** One of several plans for a dataset, whose accumulators count once among them all. */
   public record CountedAs(int origin, Operator operator) implements Operator {
     @Override

@@ -226,6 +226,7 @@ final class Planner {
           create(lineage, input.partitions).partitionedBy(ranged ? null : known);
       shared.source = new Step.Input(UNKNOWN_BYTES, true, null);
       shared.files.addAll(input.allFiles());
+      shared.isOptimised = optimises;
       return shared.noting("as '" + it.name() + "'").needs(new PlannedDataset.FindShared(input));
     }
     PlannedDataset saved =

@@ -166,6 +166,9 @@ final class Variants {
                 .noting(StageText.ofScan(requireNonNull(step.table()), scan));
           });
     }
+    if (dataset.lineage instanceof Lineage.Shared) {
+      return kept(dataset, demand.use(), () -> planner.variantOf(dataset).reads(dataset).partitionedBy(dataset.partitioning).computedBy(new Transforms.Project(demand.use())));
+    }
     List<PlannedDataset> inputs = new ArrayList<>();
     List<Use> uses = new ArrayList<>();
     for (Wanted input : requireNonNull(needs.get(wanted))) {
