@@ -1,39 +1,48 @@
 package dev.filbert.examples.service;
 
 import dev.filbert.Pair;
+import dev.filbert.PairDataset;
 import dev.filbert.Parameter;
 import dev.filbert.Program;
 import dev.filbert.Run;
+import dev.filbert.formats.Csv;
 import io.vertx.core.Future;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
-import java.util.SplittableRandom;
 
-/** Revenue by region. The orders are made up from their numbers, so the example needs no data. */
+/** Revenue by region, over all orders. After a restart, it does not write its output again. */
 public final class SalesReport implements Program {
-  private static final List<String> REGIONS = List.of("Central", "East", "North", "South", "West");
   private static final int PARTITIONS = 200;
 
-  public record Order(String region, long cents) {
-    static Order numbered(long number) {
-      SplittableRandom random = new SplittableRandom(number);
-      return new Order(REGIONS.get(random.nextInt(REGIONS.size())), random.nextLong(100, 20_000));
-    }
+  public record Revenue(String region, long cents) {}
+
+  @Override
+  public boolean resumable() {
+    return true;
   }
 
   @Override
   public List<Parameter> parameters() {
     return List.of(
         Parameter.optional(
-            "orders", Parameter.Type.INTEGER, "How many orders to add up", 100_000_000));
+            "orders", Parameter.Type.INTEGER, "How many orders to add up", 100_000_000),
+        Parameter.optional("output", Parameter.Type.STRING, "A folder for a copy as CSV", ""));
   }
 
   @Override
   public Future<?> execute(Run run, JsonObject args) {
-    return run.range(0, args.getLong("orders"), PARTITIONS)
-        .map(Order::numbered)
-        .mapToPair(order -> Pair.of(order.region(), order.cents()))
-        .reduceByKey(Long::sum, 1)
-        .topBy(REGIONS.size(), Pair::value);
+    PairDataset<String, Long> revenue =
+        run.range(0, args.getLong("orders"), PARTITIONS)
+            .map(Order::numbered)
+            .mapToPair(order -> Pair.of(order.region(), order.cents()))
+            .reduceByKey(Long::sum, 1);
+    String output = args.getString("output", "");
+    if (!output.isEmpty()) {
+      revenue
+          .map(total -> new Revenue(total.key(), total.value()))
+          .write(Csv.sink(output, Revenue.class))
+          .await();
+    }
+    return revenue.topBy(Order.REGIONS.size(), Pair::value);
   }
 }

@@ -1,5 +1,12 @@
 package dev.filbert.examples.service;
 
+import org.junit.jupiter.api.io.TempDir;
+import java.util.List;
+import java.nio.file.Path;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.net.http.HttpRequest;
+import java.net.http.HttpClient;
+import java.net.URI;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -22,6 +29,8 @@ class ReportServiceTest {
   @RegisterExtension static final Browser BROWSER = new Browser();
 
   private static final CountDownLatch PROGRESS_SEEN = new CountDownLatch(1);
+
+  private static final JsonObject LOCAL = JsonObject.of("master", "local[2]");
 
   private final Vertx vertx = Vertx.vertx();
 
@@ -48,7 +57,7 @@ class ReportServiceTest {
     ReportService service = new ReportService(ReportServiceTest::heldReport, 0);
     vertx
         .deployVerticle(
-            service, new DeploymentOptions().setConfig(JsonObject.of("master", "local[2]")))
+            service, new DeploymentOptions().setConfig(JsonObject.of("filbert", LOCAL)))
         .await();
     BROWSER.driver().get("http://127.0.0.1:" + service.port() + "/");
 
@@ -59,14 +68,43 @@ class ReportServiceTest {
 
     long north =
         LongStream.range(0, 1_000)
-            .mapToObj(SalesReport.Order::numbered)
+            .mapToObj(Order::numbered)
             .filter(order -> order.region().equals("North"))
-            .mapToLong(SalesReport.Order::cents)
+            .mapToLong(Order::cents)
             .sum();
     assertThat(BROWSER.driver().findElement(By.id("rows")).getText().lines())
         .hasSize(5)
         .contains(String.format(Locale.ENGLISH, "North €%,.2f", north / 100.0));
     assertThat(BROWSER.consoleErrors()).isEmpty();
+  }
+
+  @Test
+  void queriesAreAnsweredFromOneDatasetAndTheDaysReportIsWritten(@TempDir Path reports) throws Exception {
+    ReportService service =
+        new ReportService((run, args) -> new SalesReport().execute(run, args.put("orders", 1_000)), 0);
+    JsonObject config = JsonObject.of("filbert", LOCAL, "reports", reports.toString());
+    vertx.deployVerticle(service, new DeploymentOptions().setConfig(config)).await();
+
+    for (String region : List.of("North", "West", "Nowhere")) {
+      long cents =
+          LongStream.range(0, 1_000_000)
+              .mapToObj(Order::numbered)
+              .filter(order -> order.region().equals(region))
+              .mapToLong(Order::cents)
+              .sum();
+      assertThat(new JsonObject(get(service, "/revenue/" + region)).getLong("cents")).isEqualTo(cents);
+    }
+    JsonObject shared =
+        vertx.eventBus().<JsonObject>request("filbert.shared.list", new JsonObject()).await().body();
+    assertThat(shared.getJsonArray("datasets")).hasSize(1);
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(() -> assertThat(reports).isDirectoryRecursivelyContaining("glob:**/????-??-??/*.csv"));
+  }
+
+  private static String get(ReportService service, String path) throws Exception {
+    var request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + service.port() + path));
+    return HttpClient.newHttpClient().send(request.build(), BodyHandlers.ofString()).body();
   }
 
   private static void awaitStatus(String text) {
