@@ -245,7 +245,7 @@ attempt.tallies.adopt(summary.beneath);
     private Iterator<Object> pass(Iterator<Object> records) {
       if (key.isShared()) {
         throw new PermanentFailure(
-            "A shared dataset's elements must be values that can be serialised.");
+            "A shared dataset cannot keep an element that cannot be serialised, or a group that is too large for memory.");
       } else if (!keeping) {
         return records;
       }

@@ -1,5 +1,8 @@
 package dev.filbert.examples.service;
 
+import io.vertx.ext.web.RoutingContext;
+import dev.filbert.formats.Csv;
+import dev.filbert.Dataset;
 import java.util.concurrent.TimeUnit;
 import java.time.ZoneOffset;
 import java.time.LocalDate;
@@ -52,6 +55,7 @@ public final class ReportService extends VerticleBase {
     Router router = Router.router(vertx);
     // A real service authenticates these routes; Filbert's below need only their watch token.
     router.get("/revenue/:region").respond(request -> revenue(request.pathParam("region")));
+    router.get("/orders/:region").handler(this::download);
     router.post("/reports").respond(request -> submit(JsonObject.of("program", "sales")));
     router.route("/filbert/*").subRouter(FilbertRoutes.forWatchers(vertx, options));
     router.get().handler(StaticHandler.create("dev/filbert/examples/service/page"));
@@ -74,6 +78,13 @@ public final class ReportService extends VerticleBase {
         .fold(0L, Long::sum)
         .map(cents -> JsonObject.of("region", region, "cents", cents))
         .eventually(run::close);
+  }
+
+  private void download(RoutingContext request) {
+    String region = request.pathParam("region");
+    Run run = requireNonNull(filbert).newRun("download");
+    Dataset<Order> orders = Order.recent(run).filter(order -> order.region().equals(region));
+    Csv.send(orders, Order.class, request.request()).eventually(run::close);
   }
 
   /** Asks for the day's report now and every hour. Its key lets only the first of those start it. */

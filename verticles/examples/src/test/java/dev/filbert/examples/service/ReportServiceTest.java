@@ -94,6 +94,9 @@ class ReportServiceTest {
               .sum();
       assertThat(new JsonObject(get(service, "/revenue/" + region)).getLong("cents")).isEqualTo(cents);
     }
+    Order first = Order.numbered(0);
+    assertThat(get(service, "/orders/" + first.region()).lines().limit(2))
+        .containsExactly("number,region,cents", "0," + first.region() + "," + first.cents());
     JsonObject shared =
         vertx.eventBus().<JsonObject>request("filbert.shared.list", new JsonObject()).await().body();
     assertThat(shared.getJsonArray("datasets")).hasSize(1);
