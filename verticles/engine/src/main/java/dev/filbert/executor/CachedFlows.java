@@ -1,13 +1,13 @@
 package dev.filbert.executor;
 
-import dev.filbert.flow.Mapped;
-import dev.filbert.column.Projection;
-import dev.filbert.column.Use;
 import dev.filbert.StorageLevel;
 import dev.filbert.column.Columns;
+import dev.filbert.column.Projection;
+import dev.filbert.column.Use;
 import dev.filbert.flow.ColumnFlow;
 import dev.filbert.flow.Flattened;
 import dev.filbert.flow.Flow;
+import dev.filbert.flow.Mapped;
 import dev.filbert.flow.Workspace;
 import dev.filbert.id.Address;
 import dev.filbert.plan.PermanentFailure;
@@ -71,7 +71,9 @@ final class CachedFlows {
   /** A shared partition. If nobody has it, the attempt runs again once it has been built again. */
   Flow<Object> shared(CachedPartition key, Use use) {
     PartitionCache.Contents here = storage.cache().read(key, workspace.codec());
-    return here != null ? project(here, key, use) : Flow.concat(1, first -> project(find(key), key, use));
+    return here != null
+        ? project(here, key, use)
+        : Flow.concat(1, first -> project(find(key), key, use));
   }
 
   /** See {@link dev.filbert.plan.Site#share}. */
@@ -117,11 +119,12 @@ final class CachedFlows {
     }
   }
 
-  private Flow<Object> project(PartitionCache.@Nullable Contents all, CachedPartition key, Use use) {
+  private Flow<Object> project(
+      PartitionCache.@Nullable Contents all, CachedPartition key, Use use) {
     if (all == null) {
       throw attempt.inputFailed(new Outcome.Killed("A shared partition was lost"));
     }
-    Iterator<Columns> used = new Mapped<>(all.flat(), new Projection(use)::apply);
+    Iterator<Columns> used = new Mapped<>(all.flat(), new Projection(use));
     return flowOf(new PartitionCache.Contents(used, all.rest(), all.summary()), key, true);
   }
 
@@ -151,8 +154,8 @@ final class CachedFlows {
 
   private Flow<Object> read(PartitionCache.Contents contents, CachedPartition key) {
     var summary = (Summary) contents.summary();
-attempt.tallies.add(summary.digest);
-attempt.tallies.adopt(summary.beneath);
+    attempt.tallies.add(summary.digest);
+    attempt.tallies.adopt(summary.beneath);
     return flowOf(contents, key, true);
   }
 
@@ -245,7 +248,8 @@ attempt.tallies.adopt(summary.beneath);
     private Iterator<Object> pass(Iterator<Object> records) {
       if (key.isShared()) {
         throw new PermanentFailure(
-            "A shared dataset cannot keep an element that cannot be serialised, or a group that is too large for memory.");
+            "A shared dataset cannot keep an element that cannot be serialised, or a group that is"
+                + " too large for memory.");
       } else if (!keeping) {
         return records;
       }

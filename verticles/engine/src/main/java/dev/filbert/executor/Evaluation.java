@@ -1,6 +1,5 @@
 package dev.filbert.executor;
 
-import java.util.Objects;
 import dev.filbert.column.Use;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Workspace;
@@ -30,6 +29,7 @@ import dev.filbert.table.JoinTable;
 import dev.filbert.table.PairInput;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the plan's datasets into the flows of one attempt. */

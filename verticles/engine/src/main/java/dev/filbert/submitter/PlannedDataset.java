@@ -90,7 +90,10 @@ public final class PlannedDataset {
 
   Step.Input source = Step.Input.NONE;
 
-  /** Whether jobs run {@link Variants} of it, and never itself: it comes from a table, a join or a shared dataset. */
+  /**
+   * Whether jobs run {@link Variants} of it, and never itself: it comes from a table, a join or a
+   * shared dataset.
+   */
   boolean isOptimised;
 
   @Nullable Step step;

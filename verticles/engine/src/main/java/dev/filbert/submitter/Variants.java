@@ -167,7 +167,15 @@ final class Variants {
           });
     }
     if (dataset.lineage instanceof Lineage.Shared) {
-      return kept(dataset, demand.use(), () -> planner.variantOf(dataset).reads(dataset).partitionedBy(dataset.partitioning).computedBy(new Transforms.Project(demand.use())));
+      return kept(
+          dataset,
+          demand.use(),
+          () ->
+              planner
+                  .variantOf(dataset)
+                  .reads(dataset)
+                  .partitionedBy(dataset.partitioning)
+                  .computedBy(new Transforms.Project(demand.use())));
     }
     List<PlannedDataset> inputs = new ArrayList<>();
     List<Use> uses = new ArrayList<>();

@@ -54,7 +54,10 @@ class AccessTest {
           routes.add(
               operation.getKey().toUpperCase(Locale.ROOT)
                   + " "
-                  + path.getKey().replace("{id}", run.getString("id")).replace("{stage}", "0").replace("{name}", "none"));
+                  + path.getKey()
+                      .replace("{id}", run.getString("id"))
+                      .replace("{stage}", "0")
+                      .replace("{name}", "none"));
         }
       }
     }
@@ -112,7 +115,8 @@ class AccessTest {
     String other = site.post("/runs", "{\"program\":\"count\"}").json().getString("id");
 
     for (String route : guardedRoutes()) {
-      boolean readsIt = route.startsWith("GET /api/v1/runs/" + run.getString("id")) && !route.endsWith("logs");
+      boolean readsIt =
+          route.startsWith("GET /api/v1/runs/" + run.getString("id")) && !route.endsWith("logs");
       assertThat(status(route, "localhost", bearer))
           .as(route)
           .isEqualTo(!readsIt ? 401 : route.endsWith("events") ? 426 : 200);

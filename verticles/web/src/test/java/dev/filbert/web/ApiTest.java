@@ -1,10 +1,10 @@
 package dev.filbert.web;
 
-import dev.filbert.Run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.filbert.FilbertOptions;
+import dev.filbert.Run;
 import dev.filbert.web.testing.Site;
 import dev.filbert.web.testing.Site.Reply;
 import io.vertx.core.json.JsonObject;

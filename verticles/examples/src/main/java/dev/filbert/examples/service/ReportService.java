@@ -1,25 +1,25 @@
 package dev.filbert.examples.service;
 
-import io.vertx.ext.web.RoutingContext;
-import dev.filbert.formats.Csv;
-import dev.filbert.Dataset;
-import java.util.concurrent.TimeUnit;
-import java.time.ZoneOffset;
-import java.time.LocalDate;
-import io.vertx.core.DeploymentOptions;
-import dev.filbert.Run;
 import static java.util.Objects.requireNonNull;
 
+import dev.filbert.Dataset;
 import dev.filbert.Filbert;
 import dev.filbert.FilbertOptions;
 import dev.filbert.Program;
+import dev.filbert.Run;
+import dev.filbert.formats.Csv;
 import dev.filbert.web.FilbertRoutes;
+import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.StaticHandler;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,14 +44,23 @@ public final class ReportService extends VerticleBase {
         new ReportService(new SalesReport(), args.length > 0 ? Integer.parseInt(args[0]) : 8080);
     Vertx vertx = Vertx.vertx();
     // With a store, a report outlives this process.
-    JsonObject config = JsonObject.of("filbert", JsonObject.of("runs.store", "jdbc:sqlite:sales-runs.db"), "reports", "sales-reports");
-    vertx.deployVerticle(service, new DeploymentOptions().setConfig(config)).onFailure(failure -> vertx.close()).await();
+    JsonObject config =
+        JsonObject.of(
+            "filbert",
+            JsonObject.of("runs.store", "jdbc:sqlite:sales-runs.db"),
+            "reports",
+            "sales-reports");
+    vertx
+        .deployVerticle(service, new DeploymentOptions().setConfig(config))
+        .onFailure(failure -> vertx.close())
+        .await();
     System.out.println("Open http://127.0.0.1:" + service.port() + "/");
   }
 
   @Override
   public Future<?> start() {
-    FilbertOptions options = new FilbertOptions(config().getJsonObject("filbert", new JsonObject()));
+    FilbertOptions options =
+        new FilbertOptions(config().getJsonObject("filbert", new JsonObject()));
     Router router = Router.router(vertx);
     // A real service authenticates these routes; Filbert's below need only their watch token.
     router.get("/revenue/:region").respond(request -> revenue(request.pathParam("region")));
@@ -87,17 +96,24 @@ public final class ReportService extends VerticleBase {
     Csv.send(orders, Order.class, request.request()).eventually(run::close);
   }
 
-  /** Asks for the day's report now and every hour. Its key lets only the first of those start it. */
+  /**
+   * Asks for the day's report now and every hour. Its key lets only the first of those start it.
+   */
   private void reportNightly() {
     String folder = config().getString("reports");
     if (folder != null) {
-      vertx.setPeriodic(1, TimeUnit.HOURS.toMillis(1), timer -> startReport(folder, LocalDate.now(ZoneOffset.UTC)));
+      vertx.setPeriodic(
+          1,
+          TimeUnit.HOURS.toMillis(1),
+          timer -> startReport(folder, LocalDate.now(ZoneOffset.UTC)));
     }
   }
 
   private void startReport(String folder, LocalDate day) {
     JsonObject args = JsonObject.of("output", folder + "/" + day);
-    submit(JsonObject.of("program", "sales", "args", args, "retries", 2, "idempotencyKey", "sales-" + day))
+    submit(
+            JsonObject.of(
+                "program", "sales", "args", args, "retries", 2, "idempotencyKey", "sales-" + day))
         .onFailure(failure -> System.err.println("The report has not started: " + failure));
   }
 

@@ -1,12 +1,5 @@
 package dev.filbert.examples.service;
 
-import org.junit.jupiter.api.io.TempDir;
-import java.util.List;
-import java.nio.file.Path;
-import java.net.http.HttpResponse.BodyHandlers;
-import java.net.http.HttpRequest;
-import java.net.http.HttpClient;
-import java.net.URI;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -16,13 +9,20 @@ import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.By;
 
 class ReportServiceTest {
@@ -56,8 +56,7 @@ class ReportServiceTest {
   void thePageShowsLiveProgressAndThenTheReport() {
     ReportService service = new ReportService(ReportServiceTest::heldReport, 0);
     vertx
-        .deployVerticle(
-            service, new DeploymentOptions().setConfig(JsonObject.of("filbert", LOCAL)))
+        .deployVerticle(service, new DeploymentOptions().setConfig(JsonObject.of("filbert", LOCAL)))
         .await();
     BROWSER.driver().get("http://127.0.0.1:" + service.port() + "/");
 
@@ -79,9 +78,11 @@ class ReportServiceTest {
   }
 
   @Test
-  void queriesAreAnsweredFromOneDatasetAndTheDaysReportIsWritten(@TempDir Path reports) throws Exception {
+  void queriesAreAnsweredFromOneDatasetAndTheDaysReportIsWritten(@TempDir Path reports)
+      throws Exception {
     ReportService service =
-        new ReportService((run, args) -> new SalesReport().execute(run, args.put("orders", 1_000)), 0);
+        new ReportService(
+            (run, args) -> new SalesReport().execute(run, args.put("orders", 1_000)), 0);
     JsonObject config = JsonObject.of("filbert", LOCAL, "reports", reports.toString());
     vertx.deployVerticle(service, new DeploymentOptions().setConfig(config)).await();
 
@@ -92,17 +93,23 @@ class ReportServiceTest {
               .filter(order -> order.region().equals(region))
               .mapToLong(Order::cents)
               .sum();
-      assertThat(new JsonObject(get(service, "/revenue/" + region)).getLong("cents")).isEqualTo(cents);
+      assertThat(new JsonObject(get(service, "/revenue/" + region)).getLong("cents"))
+          .isEqualTo(cents);
     }
     Order first = Order.numbered(0);
     assertThat(get(service, "/orders/" + first.region()).lines().limit(2))
         .containsExactly("number,region,cents", "0," + first.region() + "," + first.cents());
     JsonObject shared =
-        vertx.eventBus().<JsonObject>request("filbert.shared.list", new JsonObject()).await().body();
+        vertx
+            .eventBus()
+            .<JsonObject>request("filbert.shared.list", new JsonObject())
+            .await()
+            .body();
     assertThat(shared.getJsonArray("datasets")).hasSize(1);
     await()
         .atMost(Duration.ofMinutes(1))
-        .untilAsserted(() -> assertThat(reports).isDirectoryRecursivelyContaining("glob:**/????-??-??/*.csv"));
+        .untilAsserted(
+            () -> assertThat(reports).isDirectoryRecursivelyContaining("glob:**/????-??-??/*.csv"));
   }
 
   private static String get(ReportService service, String path) throws Exception {
