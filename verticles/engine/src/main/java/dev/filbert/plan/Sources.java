@@ -72,8 +72,7 @@ public final class Sources {
   /** What {@link Terminals.WriteCheckpoint} wrote of one partition. */
   public record SavedFile(String name, long size, long checksum) {}
 
-  public record Checkpoint(TemporaryFolder folder, List<SavedFile> files)
-      implements Operator {
+  public record Checkpoint(TemporaryFolder folder, List<SavedFile> files) implements Operator {
     @Override
     public Flow<?> open(Site site) {
       SavedFile file = files.get(site.partition());

@@ -42,7 +42,8 @@ public final class Canonical {
 
   private Object replace(Object given) {
     Object value = standIn.apply(given);
-    Container form = value instanceof Set || value instanceof Map ? Container.of(value.getClass()) : null;
+    Container form =
+        value instanceof Set || value instanceof Map ? Container.of(value.getClass()) : null;
     boolean unordered =
         form != null
             && (form.hasBuckets() || form == Container.FIXED_SET || form == Container.FIXED_MAP);

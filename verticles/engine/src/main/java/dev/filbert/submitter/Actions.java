@@ -176,7 +176,8 @@ public final class Actions {
       return effect(
           call,
           dataset,
-          planned -> write(call, planned, files -> call.thaw(frozen).open(files), () -> {}, toFiles));
+          planned ->
+              write(call, planned, files -> call.thaw(frozen).open(files), () -> {}, toFiles));
     }
     Writes.Ticket ticket = resumed.writes.next(sink);
     return effect(
@@ -363,8 +364,7 @@ public final class Actions {
         declared != null || (isListed && !splits.isEmpty())
             ? new InputVersion(call.site, declared, listing)
             : null;
-    return new Planner.Splits(
-        splits, files, new Step.Input(bytes, pure, record), isTable, version);
+    return new Planner.Splits(splits, files, new Step.Input(bytes, pure, record), isTable, version);
   }
 
   private static void noteSizes(Source.Split<?> split, Map<Path, Long> sizes) {

@@ -129,7 +129,8 @@ final class Additions {
 
     private void see(AccumulatorUpdate update) {
       if (indexes.containsKey(update.origin())) {
-        seen.putIfAbsent(List.of(update.accumulator(), update.origin(), update.partition()), update);
+        seen.putIfAbsent(
+            List.of(update.accumulator(), update.origin(), update.partition()), update);
       }
     }
 

@@ -31,7 +31,8 @@ final class KeptCheckpoints {
   /** The note that has the locations of the run's folders, each ended by a zero. */
   private static final String FOLDERS = "checkpoint-folders-v1";
 
-  private record Kept(KeptFolder folder, List<Sources.SavedFile> files, List<Additions.Added> added) {}
+  private record Kept(
+      KeptFolder folder, List<Sources.SavedFile> files, List<Additions.Added> added) {}
 
   private final Resumption resumption;
 
@@ -58,7 +59,9 @@ final class KeptCheckpoints {
    * @param forThisTry saves a checkpoint that no later try could recognise
    */
   Future<Operator> save(
-      PlannedDataset saved, PlannedDataset.SaveFirst work, Supplier<Future<Sources.Checkpoint>> forThisTry) {
+      PlannedDataset saved,
+      PlannedDataset.SaveFirst work,
+      Supplier<Future<Sources.Checkpoint>> forThisTry) {
     return resumption.additions.watching(
         saved.call,
         work.input(),

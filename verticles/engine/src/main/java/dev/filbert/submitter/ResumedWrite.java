@@ -174,7 +174,10 @@ final class ResumedWrite {
               watch.restore(added.orElse(List.of()));
               return added.isPresent() || watch.size() == 0
                   ? Future.succeededFuture()
-                  : resumption.actions.gather(call, watch.dataset, new Terminals.Count()).mapEmpty();
+                  : resumption
+                      .actions
+                      .gather(call, watch.dataset, new Terminals.Count())
+                      .mapEmpty();
             });
   }
 

@@ -52,7 +52,8 @@ final class Resumption {
                     key ->
                         key.isEmpty()
                             ? actions.gather(call, dataset, partitions, terminal, gathering)
-                            : run.offLoop(call, () -> Optional.<Result>ofNullable(recall(key.get())))
+                            : run.offLoop(
+                                    call, () -> Optional.<Result>ofNullable(recall(key.get())))
                                 .compose(
                                     recorded ->
                                         recorded.isPresent()

@@ -40,7 +40,8 @@ final class SeenInputs {
 
   Planner.Splits split(Lineage.Read read, Callable<Planner.Splits> anew) throws Exception {
     Fingerprint source =
-        resumption.actions.fingerprints.of(read.call(), List.of(), read.source(), read.partitions());
+        resumption.actions.fingerprints.of(
+            read.call(), List.of(), read.source(), read.partitions());
     String key = resumption.nextKey("input", source.hash());
     Pin pin = resumption.recall(key);
     Planner.Splits splits = pin == null ? anew.call() : pin.splits;

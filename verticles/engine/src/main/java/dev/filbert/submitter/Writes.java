@@ -33,7 +33,8 @@ final class Writes {
   /** Whatever says where it writes is among its fields or captures. */
   private static String describe(Sink<?> sink) {
     String hash = Canonical.hashWith(part -> part instanceof Handle ? "" : part, sink);
-    return "a sink of %s (%s)".formatted(sink.getClass().getNestHost().getName(), hash.substring(0, 16));
+    return "a sink of %s (%s)"
+        .formatted(sink.getClass().getNestHost().getName(), hash.substring(0, 16));
   }
 
   /** Its monitor guards the sets, and is held only by threads that may block. */

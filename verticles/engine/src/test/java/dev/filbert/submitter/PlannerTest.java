@@ -70,7 +70,8 @@ class PlannerTest {
     Future<PlannedDataset> second = planner.plan(definitionOf(join(read, read)));
     listings
         .get(1)
-        .complete(new Planner.Splits(List.of(), List.of(Path.of("input")), Step.Input.NONE, false, null));
+        .complete(
+            new Planner.Splits(List.of(), List.of(Path.of("input")), Step.Input.NONE, false, null));
 
     assertThat(failing.cause()).hasMessage("no such folder");
     assertThat(listings).hasSize(2);

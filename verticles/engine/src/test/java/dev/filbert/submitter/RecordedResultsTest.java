@@ -74,7 +74,8 @@ class RecordedResultsTest extends Retries {
     tryWith(run -> times(run, 2).compose(first -> times(run, 3)).await());
     calls("numbers");
 
-    assertThat(this.<List<Long>>tryWith(run -> List.of(times(run, 3).await(), times(run, 2).await())))
+    assertThat(
+            this.<List<Long>>tryWith(run -> List.of(times(run, 3).await(), times(run, 2).await())))
         .containsExactly(135L, 90L);
     assertThat(calls("numbers")).isZero();
   }
@@ -92,7 +93,8 @@ class RecordedResultsTest extends Retries {
     assertThat(calls("total")).isEqualTo(4);
 
     // What is made first takes the ids that the rest had before.
-    assertThat(this.<Integer>tryWith(run -> run.broadcast(0).value() + total(run, 1, 10, 100))).isEqualTo(111);
+    assertThat(this.<Integer>tryWith(run -> run.broadcast(0).value() + total(run, 1, 10, 100)))
+        .isEqualTo(111);
     assertThat(calls("total")).isZero();
   }
 
@@ -125,7 +127,8 @@ class RecordedResultsTest extends Retries {
   void changedAndAddedFilesAreReadAgain() throws Exception {
     Files.writeString(folder.resolve("a"), "1\n");
     String path = folder.toString();
-    Try<List<String>> lines = run -> run.textFile(path).map(it -> counted("line", it)).collect().await();
+    Try<List<String>> lines =
+        run -> run.textFile(path).map(it -> counted("line", it)).collect().await();
     assertThat(tryWith(lines)).isEqualTo(tryWith(lines));
     assertThat(calls("line")).isOne();
 
@@ -246,7 +249,8 @@ class RecordedResultsTest extends Retries {
   @Test
   void aCheckpointWithoutAFolderIsReadAgain() throws Exception {
     long sum = tryWith(run -> saved(run, null).reduce(Long::sum).await());
-    assertThat(this.<Object>tryWith(run -> saved(run, null).fold(0L, Long::sum).await())).isEqualTo(sum);
+    assertThat(this.<Object>tryWith(run -> saved(run, null).fold(0L, Long::sum).await()))
+        .isEqualTo(sum);
     assertThat(calls("random")).isEqualTo(100);
   }
 
@@ -258,7 +262,8 @@ class RecordedResultsTest extends Retries {
     other.range(0, 1, 1).checkpoint(place).count().await();
     other.close().await();
 
-    assertThat(this.<Object>succeedWith(run -> saved(run, place).fold(0L, Long::sum).await())).isEqualTo(sum);
+    assertThat(this.<Object>succeedWith(run -> saved(run, place).fold(0L, Long::sum).await()))
+        .isEqualTo(sum);
     assertThat(calls("random")).isEqualTo(100);
     Waits.until("the checkpoint has gone", () -> folder.toFile().list().length == 0);
   }

@@ -293,11 +293,13 @@ class ResumedWritesTest extends Retries {
     Run run = filbert.newRun("tries");
     var rows = run.parallelize(List.of("a"), 1);
 
-    Sink<String> paused = inputs -> overtaken(sink.open(inputs, new WriteId("abc", 1)), sink, second);
+    Sink<String> paused =
+        inputs -> overtaken(sink.open(inputs, new WriteId("abc", 1)), sink, second);
     assertThatThrownBy(() -> rows.write(paused).await()).hasRootCauseInstanceOf(IOException.class);
     assertThat(folder).isEmptyDirectory();
 
-    Sink<String> owner = inputs -> overtaken(sink.open(inputs, second), sink, new WriteId("abc", 1));
+    Sink<String> owner =
+        inputs -> overtaken(sink.open(inputs, second), sink, new WriteId("abc", 1));
     rows.write(owner).await();
     assertThat(sink.takeOver(new WriteId("abc", 3))).isTrue();
     assertThat(sink.takeOver(new WriteId("abd", 3))).isFalse();

@@ -43,7 +43,8 @@ abstract class Retries {
 
   @BeforeAll
   static void start() {
-    var options = new FilbertOptions().setMaster("local[2]").set("runs.max-recorded-size", "200KiB");
+    var options =
+        new FilbertOptions().setMaster("local[2]").set("runs.max-recorded-size", "200KiB");
     filbert = Filbert.start(options).await();
   }
 

@@ -57,7 +57,8 @@ public final class Write<T> implements Sink.Output<T, Write.Receipt> {
   }
 
   /** Refuses now all that can be known to stop the commit. */
-  public static <T> Write<T> open(Table table, Mode mode, RowColumns columns, List<Path> inputs, @Nullable WriteId id)
+  public static <T> Write<T> open(
+      Table table, Mode mode, RowColumns columns, List<Path> inputs, @Nullable WriteId id)
       throws IOException {
     Plan plan = Plan.of(table, mode, columns, inputs);
     if (plan.tableId() == null) {

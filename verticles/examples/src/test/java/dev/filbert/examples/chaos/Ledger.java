@@ -71,7 +71,8 @@ final class Ledger implements Program {
     entries.write(stage.watch(Point.POSTGRES, postgres)).await();
     entries.write(postgres).await();
     run.read(Csv.source(folder + "/csv", Entry.class))
-        .write(stage.watch(Point.SINGLE_FILE, Csv.sink(folder + "/one.csv", Entry.class).singleFile()))
+        .write(
+            stage.watch(Point.SINGLE_FILE, Csv.sink(folder + "/one.csv", Entry.class).singleFile()))
         .await();
 
     stage.end(Point.ANYWHERE);

@@ -37,7 +37,8 @@ class SubmitterChaosTest {
     List<Fault> faults =
         Stream.of(System.getProperty("chaos.faults").split(" ")).map(Fault::valueOf).toList();
     long seed = Long.getLong("chaos.seed");
-    System.out.println("Seed " + seed + ". The nodes' logs are in " + folder + " until all is well.");
+    System.out.println(
+        "Seed " + seed + ". The nodes' logs are in " + folder + " until all is well.");
     List<Point> points = List.of(Point.values());
     var random = new Random(seed);
     List<Round> rounds = new ArrayList<>();

@@ -66,7 +66,10 @@ final class WebNode implements AutoCloseable {
             .set("web.port", 0);
     Filbert filbert = Filbert.start(options).await().register("ledger", new Ledger());
     var web = new WebVerticle();
-    filbert.vertx().deployVerticle(web, new DeploymentOptions().setConfig(options.toJson())).await();
+    filbert
+        .vertx()
+        .deployVerticle(web, new DeploymentOptions().setConfig(options.toJson()))
+        .await();
     System.out.println(PORT + web.port());
     System.in.transferTo(OutputStream.nullOutputStream());
     Runtime.getRuntime().halt(0);
@@ -94,7 +97,8 @@ final class WebNode implements AutoCloseable {
   }
 
   JsonObject resultOf(String run) throws Exception {
-    return ask("runs/" + run + "/result?wait=" + PATIENCE.toSeconds() + "s", HttpRequest.newBuilder());
+    return ask(
+        "runs/" + run + "/result?wait=" + PATIENCE.toSeconds() + "s", HttpRequest.newBuilder());
   }
 
   void signal(String name) throws Exception {
