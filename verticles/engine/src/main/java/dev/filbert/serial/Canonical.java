@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Canonical {
   private final UnaryOperator<Object> standIn;
-  private final Map<Object, Object> sorted = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Object> sorted = new IdentityHashMap<>();
 
   private Canonical(UnaryOperator<Object> standIn) {
     this.standIn = standIn;
@@ -28,6 +28,8 @@ public final class Canonical {
   }
 
   /**
+   * The same, with some objects replaced.
+   *
    * @param standIn gives each object, or what is hashed in its place
    * @throws CodecException if a value cannot be encoded
    */

@@ -136,24 +136,25 @@ final class KeptCheckpoints {
   /** The folder is noted before it is made, so that a kill leaves none that is unknown. */
   private synchronized KeptFolder newFolder(@Nullable String path, String key) throws IOException {
     RunMemory memory = resumption.memory;
-    RunJobs run = resumption.run;
-    if (path == null) {
-      Path lasting = memory.checkpointFolder();
-      if (lasting != null) {
-        Secrets.createOwnersFolder(lasting);
-      }
-      path =
-          (lasting != null ? lasting : run.storage().shelf().scratch().newPath("kept").getParent())
-              .toString();
-    }
     String prefix = Canonical.hash(key, memory.tryNumber()).substring(0, 16) + "-";
-    KeptFolder folder = KeptFolder.of(path.isEmpty() ? "." : path, run.id().lasting(), prefix);
+    String parent = path == null ? ownFolder().toString() : path.isEmpty() ? "." : path;
+    KeptFolder folder = KeptFolder.of(parent, resumption.run.id().lasting(), prefix);
     String noted = foldersIn(memory);
     if (!noted.contains(folder.location() + "\0")) {
       memory.note(FOLDERS, (noted + folder.location() + "\0").getBytes(UTF_8));
     }
     folder.create();
     return folder;
+  }
+
+  /** One that lasts as long as the run's memory does. */
+  private Path ownFolder() throws IOException {
+    Path lasting = resumption.memory.checkpointFolder();
+    if (lasting == null) {
+      return requireNonNull(resumption.run.storage().shelf().scratch().newPath("kept").getParent());
+    }
+    Secrets.createOwnersFolder(lasting);
+    return lasting;
   }
 
   private static String foldersIn(RunMemory memory) {
