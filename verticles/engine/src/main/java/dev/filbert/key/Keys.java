@@ -8,7 +8,6 @@ import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Iterator;
@@ -24,11 +23,6 @@ import org.jspecify.annotations.Nullable;
  * that is not known to be. Partitions use its upper half and tables its lower.
  */
 public final class Keys {
-  /** A prime, modulo which a decimal is a whole number whatever its scale. */
-  private static final long PRIME = Integer.MAX_VALUE;
-
-  private static final long TENTH = 1_503_238_553;
-
   /** What is known of the keys of one class. */
   private static final class KeyClass {
     final KeyKind kind;
@@ -217,9 +211,9 @@ public final class Keys {
     long hash = seed;
     KeyClass keyClass = CLASSES.get(key.getClass());
     switch (keyClass.kind) {
-      case SPECIFIED -> hash += key.hashCode();
+      case SPECIFIED -> hash += ValueHashes.of(key, seed);
       case NAMED -> hash += key.toString().hashCode();
-      case DECIMAL -> hash += hashDecimal((BigDecimal) key);
+      case DECIMAL -> hash += ValueHashes.ofDecimal((BigDecimal) key, seed);
       case CUSTOM -> hash = requireNonNull(keyClass.custom).hash(key, seed);
       case JSON -> hash += hashJson(key, seed);
       case IDENTITY ->
@@ -252,20 +246,6 @@ public final class Keys {
       case RECORD, FLAT_RECORD -> hash = keyClass.components.apply(hash, seed, key);
     }
     return hash(hash);
-  }
-
-  private static long hashDecimal(BigDecimal number) {
-    BigInteger digits = number.unscaledValue();
-    long hash =
-        digits.bitLength() < Long.SIZE
-            ? Math.floorMod(digits.longValue(), PRIME)
-            : digits.mod(BigInteger.valueOf(PRIME)).longValue();
-    long factor = number.scale() < 0 ? 10 : TENTH;
-    for (long power = Math.abs((long) number.scale()); power > 0; power >>= 1) {
-      hash = (power & 1) == 0 ? hash : hash * factor % PRIME;
-      factor = factor * factor % PRIME;
-    }
-    return hash;
   }
 
   /** Vert.x compares numbers across their classes, and a map with a JSON object. */

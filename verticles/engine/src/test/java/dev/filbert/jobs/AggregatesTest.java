@@ -26,12 +26,24 @@ import dev.filbert.Dataset;
 import dev.filbert.Pair;
 import dev.filbert.Stats;
 import dev.filbert.TaskContext;
+import dev.filbert.function.Mapper;
+import io.vertx.core.buffer.Buffer;
 import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
+import java.sql.Timestamp;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -233,6 +245,31 @@ class AggregatesTest {
         .containsExactly(7.0, 50.0, 51.0);
     assertThat(sameHashCode.aggregate(approxDistinctCount(text -> text)).await()).isEqualTo(3);
     assertThatThrownBy(() -> approxQuantiles((Long n) -> n, 50)).hasMessageContaining("[50.0]");
+  }
+
+  @Test
+  void smallSketchesTellApartValuesThatHaveOneHashCode() {
+    List<Mapper<Long, Object>> kinds =
+        List.of(
+            n -> new UUID(n, n),
+            n -> Instant.ofEpochSecond(-51 * n + 10_000, n),
+            n -> LocalDate.of(2025, 1, 1).plusDays(n / 10).atTime(LocalTime.ofNanoOfDay(n % 10)),
+            n -> Duration.ofSeconds(-51 * n + 10_000, n),
+            n -> Timestamp.from(Instant.ofEpochSecond(0, n)),
+            n -> BigInteger.valueOf((n << 32) + 31 * (100 - n)),
+            n -> BigDecimal.valueOf(n * Integer.MAX_VALUE, 2),
+            n -> InetAddress.getByAddress(ByteBuffer.allocate(16).putLong(n).putLong(~n).array()),
+            n -> BitSet.valueOf(new long[] {(n << 32) + n}),
+            n -> Buffer.buffer().appendInt(n.intValue()).appendInt(-31 * n.intValue()),
+            n -> Pair.of("held", new UUID(n, n)));
+    var numbers = LOCAL.run().range(0, 200, 3).map(n -> n % 100);
+    var scales =
+        numbers.zipWithIndex().map(p -> BigDecimal.valueOf(p.key()).setScale(p.value().intValue()));
+
+    assertThat(kinds)
+        .map(kind -> numbers.aggregate(approxDistinctCount(kind)).await())
+        .containsOnly(100L);
+    assertThat(scales.aggregate(approxDistinctCount(n -> n)).await()).isEqualTo(100);
   }
 
   @Test
