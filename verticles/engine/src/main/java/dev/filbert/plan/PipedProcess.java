@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PipedProcess extends InputStream {
   private static final int CHUNK = 32 << 10;
+  private static final long CHUNK_NANOS = 50_000_000;
   private static final int CHUNKS_IN_FLIGHT = 4;
 
   /** The end of standard error that fits a failure's summary. */
@@ -152,10 +153,15 @@ public final class PipedProcess extends InputStream {
     return true;
   }
 
+  /** A slow input goes in short chunks, lest it hold up the process's answer or its failure. */
   private void feed() {
     var lines = new StringBuilder();
-    while (lines.length() < CHUNK && elements.hasNext()) {
+    long start = System.nanoTime();
+    while (elements.hasNext()) {
       lines.append(elements.next()).append('\n');
+      if (lines.length() >= CHUNK || System.nanoTime() - start > CHUNK_NANOS) {
+        break;
+      }
     }
     if (lines.isEmpty()) {
       wantsInput = false;

@@ -78,6 +78,22 @@ class PipeTest {
   }
 
   @Test
+  void aSlowInputReachesTheProcessBeforeItFillsAChunk() {
+    var slow =
+        numbers(Long.MAX_VALUE)
+            .map(
+                n -> {
+                  assertThat(n).as("lines computed before an answer").isLessThan(1000);
+                  Thread.sleep(20);
+                  return n;
+                });
+
+    assertThat(slow.pipe(List.of("cat")).first().await()).isEqualTo("0");
+    assertThatThrownBy(() -> slow.pipe(sh("read line; exit 3")).count().await())
+        .hasMessageContaining("sh exited with status 3");
+  }
+
+  @Test
   void takeEndsTheProcess() {
     String pid = numbers(1).pipe(sh("echo $$; exec sleep 600")).first().await();
 
