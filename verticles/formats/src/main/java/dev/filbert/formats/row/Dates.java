@@ -72,6 +72,10 @@ public record Dates(
   Object parse(String text, Kind kind) {
     Parts parts;
     try {
+      // Instant.MIN and MAX lie in years that no other type has.
+      if (kind == Kind.INSTANT && text.startsWith("1000000000-", 1)) {
+        return Instant.parse(text);
+      }
       parts = isCount(text, kind) ? sinceEpoch(text, kind) : split(text);
     } catch (DateTimeException e) {
       if (COUNT.matcher(text).matches()) {

@@ -33,6 +33,12 @@ class SpellingTest {
     return parse(text, type, options -> {});
   }
 
+  @Test
+  void theFirstAndLastInstantsReadAsTheyAreWritten() {
+    assertThat(parse(Instant.MIN.toString(), Instant.class)).isEqualTo(Instant.MIN);
+    assertThat(parse(Instant.MAX.toString(), Instant.class)).isEqualTo(Instant.MAX);
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
