@@ -23,8 +23,9 @@ class LayersTest {
   /** From the ground up. A package may use those in earlier rows; the empty name is the API. */
   private static final List<List<String>> LAYERS =
       List.of(
-          List.of("function", "id", "config", "concurrent", "code", "spi", "text"),
+          List.of("function", "id", "config", "concurrent", "code", "spi"),
           List.of(""),
+          List.of("text"),
           List.of("serial", "log"),
           List.of("key"),
           List.of("column"),

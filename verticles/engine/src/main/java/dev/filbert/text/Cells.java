@@ -1,5 +1,6 @@
 package dev.filbert.text;
 
+import dev.filbert.Pair;
 import io.vertx.core.json.JsonObject;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
@@ -30,9 +31,22 @@ final class Cells {
     if (parts == null) {
       cells.put("value", new Cells(length).spell(element));
     } else {
-      parts.forEach((name, part) -> cells.put(String.valueOf(name), new Cells(length).spell(part)));
+      parts.forEach(
+          (name, part) -> put(cells, String.valueOf(name), part, element instanceof Pair, length));
     }
     return cells;
+  }
+
+  /** In one cell, the record that a join or a measure puts in a pair would be mostly cut off. */
+  private static void put(
+      Map<String, String> cells, String name, @Nullable Object value, boolean inPair, int length) {
+    boolean spreads = inPair && value instanceof Record && name.length() < length;
+    Map<?, ?> parts = spreads ? namedParts(value) : null;
+    if (parts == null || parts.isEmpty()) {
+      cells.put(name, new Cells(length).spell(value));
+    } else {
+      parts.forEach((inner, part) -> put(cells, name + "_" + inner, part, true, length));
+    }
   }
 
   private static @Nullable Map<?, ?> namedParts(@Nullable Object value) {

@@ -23,7 +23,11 @@ class TextTableTest {
     assertThat(TextTable.of(List.of(oslo, new Town("東京", Optional.empty()))))
         .isEqualTo("name  people\nOslo  7\n東京  null\n");
     assertThat(TextTable.of(List.of(new Pair<>(1, oslo))))
-        .isEqualTo("key  value\n1    {name=Oslo, people=7}\n");
+        .isEqualTo("key  value_name  value_people\n1    Oslo        7\n");
+    assertThat(TextTable.of(List.of(new Pair<>(1, new Pair<>(oslo, List.of(oslo))))).lines())
+        .containsExactly(
+            "key  value_key_name  value_key_people  value_value",
+            "1    Oslo            7                 [{name=Oslo, people=7}]");
   }
 
   @Test
