@@ -23,8 +23,9 @@ import org.slf4j.spi.MDCAdapter;
 import org.slf4j.spi.SLF4JServiceProvider;
 
 /**
- * Writes SLF4J's log to standard error and, on a node, to the log of the run that it comes from. Vert.x and Netty ask for loggers as they load, so every
- * start pays for the logging library, and this one has nothing to configure.
+ * Writes SLF4J's log to standard error and, on a node, to the log of the run that it comes from.
+ * Vert.x and Netty ask for loggers as they load, so every start pays for the logging library, and
+ * this one has nothing to configure.
  */
 public final class Log implements SLF4JServiceProvider {
   private static volatile boolean verbose;

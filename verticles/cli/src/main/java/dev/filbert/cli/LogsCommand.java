@@ -25,7 +25,8 @@ record LogsCommand(CommandLine line, Console console, NodeClient client) {
       JsonObject page = reply.json();
       boolean waits = line.has(Option.FOLLOW) && GOING.contains(page.getString("state"));
       if (!waits || page.getLong("seq") > seq) {
-        console.print(Printable.lines(line.has(Option.JSON) ? reply.body() + "\n" : text(page, seq)));
+        console.print(
+            Printable.lines(line.has(Option.JSON) ? reply.body() + "\n" : text(page, seq)));
       }
       seq = page.getLong("seq");
       if (page.getBoolean("more")) {
@@ -42,7 +43,10 @@ record LogsCommand(CommandLine line, Console console, NodeClient client) {
     for (JsonObject entry : Documents.objects(page, "lines")) {
       long missing = entry.getLong("seq") - seen - 1;
       if (missing > 0) {
-        text.append("[").append(missing).append(missing == 1 ? " line" : " lines").append(" left out]\n");
+        text.append("[")
+            .append(missing)
+            .append(missing == 1 ? " line" : " lines")
+            .append(" left out]\n");
       }
       seen = entry.getLong("seq");
       text.append(

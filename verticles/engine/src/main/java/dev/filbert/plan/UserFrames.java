@@ -24,7 +24,8 @@ public final class UserFrames {
         @Override
         protected Boolean computeValue(Class<?> type) {
           String name = type.getName();
-          boolean ours = name.startsWith("dev.filbert.") && !name.startsWith("dev.filbert.formats.");
+          boolean ours =
+              name.startsWith("dev.filbert.") && !name.startsWith("dev.filbert.formats.");
           return ours ? !Shape.isEngines(type) : isUsers(name);
         }
       };

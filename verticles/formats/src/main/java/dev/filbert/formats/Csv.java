@@ -54,14 +54,20 @@ public final class Csv {
    * A client that leaves cancels the job. If the job fails, so does the future, and the client gets
    * status 500 or, after the first byte, a broken connection. It sets the response's close handler.
    */
-  public static <T> Future<Void> send(Dataset<? extends T> rows, Class<T> record, HttpServerRequest request) {
+  public static <T> Future<Void> send(
+      Dataset<? extends T> rows, Class<T> record, HttpServerRequest request) {
     return send(rows, record, request, ',', FormulaGuard.ON);
   }
 
   /** Like {@link #send(Dataset, Class, HttpServerRequest)}, with the options of a sink. */
   public static <T> Future<Void> send(
-      Dataset<? extends T> rows, Class<T> record, HttpServerRequest request, char separator, FormulaGuard guard) {
-    return Download.send(rows, format(record, separator, guard), "text/csv; charset=utf-8", request);
+      Dataset<? extends T> rows,
+      Class<T> record,
+      HttpServerRequest request,
+      char separator,
+      FormulaGuard guard) {
+    return Download.send(
+        rows, format(record, separator, guard), "text/csv; charset=utf-8", request);
   }
 
   private static <T> CsvFormat<T> format(Class<T> record, char separator, FormulaGuard guard) {

@@ -25,8 +25,9 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 
 /**
- * A dataset on its way to an HTTP response. Tasks encode it, so the event loop only passes on bytes.
- * No byte is sent before there are rows, and only a job that has succeeded ends the response.
+ * A dataset on its way to an HTTP response. Tasks encode it, so the event loop only passes on
+ * bytes. No byte is sent before there are rows, and only a job that has succeeded ends the
+ * response.
  */
 final class Download<T> {
   private static final long MAX_SPOOL = 1 << 30;
@@ -54,7 +55,8 @@ final class Download<T> {
     if (request.method().equals(HttpMethod.HEAD)) {
       return response.end();
     }
-    var download = new Download<T>(rows, response, ((HttpServerRequestInternal) request).context().owner());
+    var download =
+        new Download<T>(rows, response, ((HttpServerRequestInternal) request).context().owner());
     response.closeHandler(closed -> download.leave());
     if (response.closed()) {
       download.leave();
@@ -111,7 +113,8 @@ final class Download<T> {
       return file.write(chunk);
     }
     response.setStatusCode(505);
-    return Future.failedFuture(new IllegalStateException("A download of over 1 GiB needs HTTP/1.1."));
+    return Future.failedFuture(
+        new IllegalStateException("A download of over 1 GiB needs HTTP/1.1."));
   }
 
   /** Writes the header with the first rows. Gives what is left to write: the header, or nothing. */
@@ -142,7 +145,8 @@ final class Download<T> {
         .endHandler(end -> taken.get().onSuccess(last -> done.tryComplete()))
         .handler(
             element ->
-                taken.set(taker.apply(element).onComplete(ready -> elements.fetch(1), done::tryFail)))
+                taken.set(
+                    taker.apply(element).onComplete(ready -> elements.fetch(1), done::tryFail)))
         .fetch(1);
     clientLeft.future().onFailure(done::tryFail);
     return done.future().onFailure(failure -> elements.handler(null));
@@ -164,6 +168,4 @@ final class Download<T> {
     }
     return Future.failedFuture(cause);
   }
-
-  
 }

@@ -30,8 +30,11 @@ public final class JsonLines {
     return FileSink.text(path, ".jsonl", new JsonLinesFormat<>(RowColumns.of(record, false)));
   }
 
-  /** Answers a request with the rows, as {@link Csv#send(Dataset, Class, HttpServerRequest)} does. */
-  public static <T> Future<Void> send(Dataset<? extends T> rows, Class<T> record, HttpServerRequest request) {
+  /**
+   * Answers a request with the rows, as {@link Csv#send(Dataset, Class, HttpServerRequest)} does.
+   */
+  public static <T> Future<Void> send(
+      Dataset<? extends T> rows, Class<T> record, HttpServerRequest request) {
     var format = new JsonLinesFormat<T>(RowColumns.of(record, false));
     return Download.send(rows, format, "application/x-ndjson", request);
   }

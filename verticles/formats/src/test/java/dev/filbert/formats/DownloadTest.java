@@ -237,7 +237,12 @@ class DownloadTest {
             response ->
                 response
                     .body()
-                    .map(body -> new Answer(response.statusCode(), response.getHeader("Content-Type"), body.toString())))
+                    .map(
+                        body ->
+                            new Answer(
+                                response.statusCode(),
+                                response.getHeader("Content-Type"),
+                                body.toString())))
         .await();
   }
 

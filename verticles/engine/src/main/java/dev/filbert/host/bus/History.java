@@ -63,8 +63,12 @@ record History(Context context, RunHost host, Peers peers, @Nullable RunStore st
 
   RecordedRun recorded(Stored run) {
     return new RecordedRun(
-        context, run.present(), () -> run.store.call(context, () -> run.store.result(run.row.id())),
-        () -> run.store.call(context, () -> host.newLog().restore(run.store.logs().read(run.row.id()))));
+        context,
+        run.present(),
+        () -> run.store.call(context, () -> run.store.result(run.row.id())),
+        () ->
+            run.store.call(
+                context, () -> host.newLog().restore(run.store.logs().read(run.row.id()))));
   }
 
   /** Adds the stored runs that no host lists from its memory. */

@@ -53,7 +53,16 @@ final class Orphans {
 
   /** The run as the registry has it, if it has ended or its host is known to have gone. */
   Future<Optional<RecordedRun>> find(String run) {
-    return read(run).map(found -> found.map(record -> new RecordedRun(registry.context(), record, () -> registry.readResult(run), Orphans::noLog)));
+    return read(run)
+        .map(
+            found ->
+                found.map(
+                    record ->
+                        new RecordedRun(
+                            registry.context(),
+                            record,
+                            () -> registry.readResult(run),
+                            Orphans::noLog)));
   }
 
   private static Future<RunLog> noLog() {

@@ -116,7 +116,8 @@ record OwnRuns(Context context, RunHost host, Archivist archivist, BlockingPool 
               .map(page -> page.toJson(journal.id()));
       case RESULT ->
           host.awaitEvents(run, journal.seq(), false, wait)
-              .map(news -> resultOf(run.masks().hide(journal.report().summary()), run.resultJson()));
+              .map(
+                  news -> resultOf(run.masks().hide(journal.report().summary()), run.resultJson()));
       case LOGS -> Future.succeededFuture(logOf(run.log(), journal.state().label(), request));
       case CANCEL -> act(run, cancellation(request, run));
       case KILL -> act(run, kill(request));

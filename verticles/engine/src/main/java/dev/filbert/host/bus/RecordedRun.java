@@ -8,7 +8,11 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Answers about a run that no host has in memory, from its record in a store or the registry. */
-record RecordedRun(Context context, RunRecord record, Supplier<Future<Optional<String>>> result, Supplier<Future<RunLog>> log) {
+record RecordedRun(
+    Context context,
+    RunRecord record,
+    Supplier<Future<Optional<String>>> result,
+    Supplier<Future<RunLog>> log) {
   /** How long a reader who asked to wait is held before it looks for a new owner. */
   private static final long PAUSE_MILLIS = 200;
 

@@ -72,9 +72,11 @@ record Revival(
     Function<UploadedPrograms.Loaded, Future<HostedRun>> start =
         code -> {
           RunOptions options = code.options().setName(name).setPool(ticket.pool());
-          Submission submission = new Submission(name, code.program(), ticket.args().copy(), options, true);
+          Submission submission =
+              new Submission(name, code.program(), ticket.args().copy(), options, true);
           Future<List<LogLine>> lines = logOf(before, stored);
-          return lines.compose(read -> claim(record, stored))
+          return lines
+              .compose(read -> claim(record, stored))
               .map(
                   claimed -> {
                     if (!claimed || (stored == null && !host.find(record.id()).equals(before))) {
