@@ -32,7 +32,8 @@ final class Schema {
           """
           table if not exists filbert_logs (
             run text references filbert_runs on delete cascade, first_seq bigint,
-            last_seq bigint not null, content bytea not null, primary key (run, first_seq))""",
+            last_seq bigint not null, content bytea not null, primary key (run, first_seq))\
+          """,
           """
           table if not exists filbert_jars (
             digest text primary key, bytes bigint not null, used bigint not null)\
