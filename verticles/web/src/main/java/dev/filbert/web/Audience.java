@@ -24,6 +24,7 @@ final class Audience {
   private static final int ROUND_MILLIS_PER_WATCHER = 1;
 
   private static final int MAX_FAILURES = 60;
+  private static final int MAX_REFUSALS = 10;
   private static final long RETRY_MILLIS = 500;
   private static final short NORMAL = 1000;
   private static final short TRY_AGAIN = 1013;
@@ -156,7 +157,8 @@ final class Audience {
         RETRY_MILLIS,
         timer -> {
           for (Watcher watcher : watchers) {
-            if (refusal.status() < 500 || ++watcher.failures > MAX_FAILURES) {
+            // A run can seem to be gone for a moment, while two clusters merge.
+            if (++watcher.failures > (refusal.status() < 500 ? MAX_REFUSALS : MAX_FAILURES)) {
               watcher.close(TRY_AGAIN, "The run cannot be read: status " + refusal.status() + ".");
             } else if (!watcher.socket.isClosed()) {
               ask(watcher);

@@ -47,6 +47,11 @@ final class Orphans {
     return known.values().stream().map(Known::summary).filter(run -> !isKept(run.getString("id")));
   }
 
+  /** Whether the run is known to exist. During a merge, the registry may read as empty. */
+  boolean knows(String run) {
+    return known.containsKey(run);
+  }
+
   private boolean isKept(String run) {
     return RunHost.shareStore(run, self) || peers.keeperOf(run).isPresent();
   }

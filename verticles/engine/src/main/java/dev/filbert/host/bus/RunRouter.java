@@ -135,10 +135,12 @@ record RunRouter(
                                 return found.get().serve(operation, request);
                               }
                               return Future.failedFuture(
-                                  peers.keeperOf(request.id()).isPresent() || peers.expectsCompany()
-                                      ? failure
-                                      : Refusal.noRun(request.id()));
+                                  mayExist(request.id()) ? failure : Refusal.noRun(request.id()));
                             }));
+  }
+
+  private boolean mayExist(String run) {
+    return peers.keeperOf(run).isPresent() || peers.expectsCompany() || orphans.knows(run);
   }
 
   /** Serves a run of this host or its store. After {@link Unreachable}, asking again may help. */
