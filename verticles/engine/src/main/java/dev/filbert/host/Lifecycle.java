@@ -218,6 +218,9 @@ final class Lifecycle implements RunObserver {
   @Override
   public void notice(ToSubmitter.RunNotice notice) {
     if (notice instanceof ToSubmitter.AttemptLogged logged) {
+      if (thread != null) {
+        thread.flushLog(); // What it logged before it started the job comes first.
+      }
       hosted.logged(logged.lines());
       return;
     }

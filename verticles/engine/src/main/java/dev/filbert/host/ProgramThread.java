@@ -10,6 +10,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -32,6 +33,7 @@ final class ProgramThread extends Thread {
   private final Consumer<ClassLoader> onStarted;
   private final Consumer<Ending> onStopped;
   private volatile boolean stopping;
+  private volatile @Nullable Capture captured;
 
   ProgramThread(
       Submission submission,
@@ -52,6 +54,11 @@ final class ProgramThread extends Thread {
     ClassLoader given = submission.options().getClassLoader();
     setContextClassLoader(given != null ? given : submission.program().getClass().getClassLoader());
     setDaemon(true);
+  }
+
+  /** Hands over what the program has logged so far. For the home context. */
+  void flushLog() {
+    Optional.ofNullable(captured).ifPresent(Capture::flush);
   }
 
   void askToStop() {
@@ -80,6 +87,7 @@ final class ProgramThread extends Thread {
     if (log == null) {
       return () -> {};
     }
+    captured = log;
     Context own = Contexts.twin(home);
     Capture.extendTo(own);
     Runnable leave = Contexts.enter(own);

@@ -1,5 +1,7 @@
 package dev.filbert.formats;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.filbert.Dataset;
 import dev.filbert.io.TableFormat;
 import io.vertx.core.Future;
@@ -142,7 +144,7 @@ final class Download<T> {
     var taken = new AtomicReference<Future<?>>(Future.succeededFuture());
     elements
         .exceptionHandler(done::tryFail)
-        .endHandler(end -> taken.get().onSuccess(last -> done.tryComplete()))
+        .endHandler(end -> requireNonNull(taken.get()).onSuccess(last -> done.tryComplete()))
         .handler(
             element ->
                 taken.set(
