@@ -41,7 +41,7 @@ class LogsCommandTest {
     String bounded = shell.run("logs", flood).quietOutput();
     assertThat(bounded).containsSubsequence("flood 0\n", " lines left out]", "flood ");
     assertThat(bounded.length()).isLessThan(64 << 10);
-    assertThat(worker.output().length()).isLessThan(1 << 20);
+    assertThat(worker.output().lines().count()).isLessThan(dropped(flood) / 2);
 
     worker.kill();
     node.kill();
