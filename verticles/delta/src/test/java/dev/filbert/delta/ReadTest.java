@@ -249,6 +249,20 @@ class ReadTest extends Tables {
   }
 
   @Test
+  void plainFilesAreNotWrittenOverATableOrIntoIt() throws Exception {
+    write(sales(0, 4, 1, 2), byDay());
+    for (String path : List.of(table, table + "/day=1/", table + "/day=3", table + "/_delta_log")) {
+      var sink = Parquet.sink(path, Sale.class).overwrite();
+      for (var shape : List.of(sink, sink.singleFile())) {
+        assertThatThrownBy(() -> write(sales(0, 1, 1), shape), path)
+            .hasMessageContainingAll(table + " is a Delta table", "Delta.sink");
+      }
+    }
+    write(sales(0, 1, 1), Parquet.sink(table + "/../beside", Sale.class));
+    assertThat(read(Sale.class)).containsExactlyInAnyOrderElementsOf(sales(0, 4, 1, 2));
+  }
+
+  @Test
   void parquetRefusesATablesFolderHoweverItIsReached() throws Exception {
     write(sales(0, 4, 1, 2), byDay());
     Path link = Files.createSymbolicLink(folder.resolve(".link"), Path.of(table, "day=1"));

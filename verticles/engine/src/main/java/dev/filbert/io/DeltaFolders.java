@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Notices a Delta table in, at or above what a listing has matched. */
+/** Notices a Delta table in, at or above what a listing has matched, or at or above an output. */
 final class DeltaFolders {
   private static final String LOG = "_delta_log";
 
@@ -46,6 +46,17 @@ final class DeltaFolders {
           ("Cannot read %s as plain files, since %s is a Delta table, whose folder also holds rows"
                   + " that were removed or never committed. Read it with Delta.source.")
               .formatted(pattern, table));
+    }
+  }
+
+  /** Plain files would replace the table's own, or be taken by its next vacuum. */
+  void refuseOutput(String location) throws IOException {
+    lookAbove(location + "/", new HashSet<>());
+    if (table != null) {
+      throw new IOException(
+          ("Cannot write plain files to %s, since %s is a Delta table, which only its commits may"
+                  + " change. Write it with Delta.sink, or choose another path.")
+              .formatted(location, table));
     }
   }
 

@@ -140,6 +140,7 @@ public final class FileSink<T> implements Sink.Resumable<T> {
   @Override
   public Output<T, ?> open(List<Path> inputs, @Nullable WriteId id) throws IOException {
     FileSystem files = FileSystems.of(path);
+    new DeltaFolders(files).refuseOutput(destination());
     Optional<Compression> compression =
         text ? Compression.of(files.asPath(path).normalize()) : Optional.empty();
     String ending = extension + compression.map(Compression::ending).orElse("");

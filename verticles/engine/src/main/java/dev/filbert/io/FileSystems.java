@@ -5,9 +5,13 @@ import dev.filbert.io.fs.Scheme;
 import dev.filbert.io.local.LocalDisk;
 import java.nio.file.Path;
 import java.util.ServiceLoader;
+import java.util.regex.Pattern;
 
 /** The one place that knows which file systems there are. */
 public final class FileSystems {
+  /** A URL that would pass for a relative path. One letter is a drive. */
+  private static final Pattern ONE_SLASH = Pattern.compile("\\p{Alpha}\\p{Alnum}+:/");
+
   private FileSystems() {}
 
   /** The file system of a path such as {@code s3://bucket/key}, or else the local disk. */
@@ -17,6 +21,12 @@ public final class FileSystems {
     }
     int end = path.indexOf("://");
     if (end < 0) {
+      if (ONE_SLASH.matcher(path).lookingAt()) {
+        throw new IllegalArgumentException(
+            ("Cannot use a path that starts with %s and one slash. Write s3://bucket/key as a"
+                    + " String, since a Path or File drops the other, or ./ before a local folder.")
+                .formatted(path.substring(0, path.indexOf('/'))));
+      }
       return new LocalDisk();
     }
     String name = path.substring(0, end);

@@ -74,6 +74,10 @@ class FileSourceTest {
         .hasMessageContainingAll("No input matches", "*.none");
     assertThatThrownBy(() -> lines(folder + "/a[", 1)).hasMessageContaining("a[ does not exist");
     assertThatThrownBy(() -> lines("ftp://host/a", 1)).hasMessageContaining("not a URL");
+    for (String url : new String[] {Path.of("s3://bucket/a").toString(), "file:/a", "dbfs:/a"}) {
+      assertThatThrownBy(() -> lines(url, 1)).hasMessageContaining("one slash");
+    }
+    assertThatThrownBy(() -> lines("./s3:/a", 1)).hasMessageContaining("does not exist");
     assertThatThrownBy(() -> lines("s3://bucket/a", 1)).hasMessageContaining("filbert-s3");
     Files.createSymbolicLink(folder.resolve("loop"), folder);
     assertThatThrownBy(() -> lines(folder, 1))
