@@ -39,7 +39,7 @@ final class CopyText extends CopyStream {
         .replace("\r", "\\r");
   }
 
-  private static String literal(Object value) {
+  static String literal(Object value) {
     if (value instanceof String plain) {
       return plain;
     } else if (value instanceof LocalDate date) {
@@ -60,7 +60,7 @@ final class CopyText extends CopyStream {
     } else if (value instanceof List<?> list) {
       return list.stream().map(CopyText::element).collect(joining(",", "{", "}"));
     }
-    return value.toString();
+    return value instanceof Enum<?> constant ? constant.name() : value.toString();
   }
 
   private static String dated(LocalDate date, String time, boolean isLast, boolean isFirst) {

@@ -170,6 +170,11 @@ class Database implements AutoCloseable {
     return statement.executeQuery();
   }
 
+  /** A column of a table, with those of its limits that the driver does not tell. */
+  SqlColumn declared(String table, SqlColumn column) throws SQLException {
+    return column;
+  }
+
   /** The digits after the point that a column keeps, of a number or of seconds. */
   final int digits(SqlColumn column) {
     String type = column.elementType();
@@ -242,7 +247,7 @@ class Database implements AutoCloseable {
   }
 
   /** The statements that move the rows of these attempts, a list in SQL, to the target. */
-  List<String> publication(Staging staging, Target target, String attempts) {
+  List<String> publication(Staging staging, Target target, String attempts) throws SQLException {
     String table = target.table();
     String names = target.names();
     String rows = "from %s s where s.filbert_attempt in (%s)".formatted(staging, attempts);
@@ -270,7 +275,7 @@ class Database implements AutoCloseable {
     return statements;
   }
 
-  private static String sameKeys(Target target, String other) {
+  static String sameKeys(Target target, String other) {
     return target.keys().stream()
         .map(key -> other + "." + key + " = s." + key)
         .collect(joining(" and "));

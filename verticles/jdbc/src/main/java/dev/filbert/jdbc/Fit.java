@@ -1,5 +1,7 @@
 package dev.filbert.jdbc;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.filbert.formats.json.JsonCells;
 import dev.filbert.formats.row.BadValue;
 import dev.filbert.formats.row.Kind;
@@ -10,7 +12,9 @@ import java.math.BigInteger;
 import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
+import java.time.Period;
 import java.time.temporal.ChronoField;
+import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,12 +25,16 @@ import org.jspecify.annotations.Nullable;
  * text, without a word, so a value that would change is refused here.
  */
 final class Fit {
+  /** The most that PostgreSQL's type {@code name} keeps. */
+  private static final int NAME_BYTES = 63;
+
   private final TargetColumn target;
   private final SqlColumn column;
   private final RecordShape.Component component;
   private final ValueType stored;
   private final int digits;
   private final int length;
+  private final boolean isName;
 
   Fit(TargetColumn target, RecordShape.Component component) {
     this.target = target;
@@ -35,6 +43,7 @@ final class Fit {
     Kind kind = target.isTypeless() ? typeless(component.type().kind()) : column.kind();
     stored = ValueType.of(kind == Kind.ANY ? String.class : kind.javaClass);
     digits = target.digits();
+    isName = column.elementType().equals("name");
     boolean isLimited = column.elementType().contains("char") && column.precision() > 0;
     length = isLimited && !target.isTypeless() ? column.precision() : Integer.MAX_VALUE;
   }
@@ -90,8 +99,15 @@ final class Fit {
   private boolean isKept(Object converted, Object given) {
     if (converted instanceof Long) {
       return true;
+    } else if (given instanceof Period term && column.elementType().startsWith("interval")) {
+      return switch (column.elementType()) {
+        case "interval year" -> term.getDays() == 0 && term.getMonths() % 12 == 0;
+        case "interval month" -> term.getDays() == 0;
+        default -> true;
+      };
     } else if (converted instanceof String text) {
       return isUnicode(text)
+          && (!isName || text.getBytes(UTF_8).length <= NAME_BYTES)
           && (text.length() <= length || text.codePointCount(0, text.length()) <= length);
     } else if (converted instanceof BigDecimal exact) {
       return exact.scale() <= digits
@@ -102,7 +118,13 @@ final class Fit {
           ? new BigDecimal(near.toString()).compareTo(new BigDecimal(given.toString())) == 0
           : !target.isTypeless() || !Double.isNaN(near.doubleValue());
     } else if (converted instanceof Duration span) {
-      return !column.elementType().equals("interval") || keepsNanos(span.toNanosPart());
+      return switch (column.elementType()) {
+        case "interval" -> keepsNanos(span.toNanosPart());
+        case "interval minute" -> span.truncatedTo(ChronoUnit.MINUTES).equals(span);
+        case "interval hour" -> span.truncatedTo(ChronoUnit.HOURS).equals(span);
+        case "interval day", "interval month", "interval year" -> span.isZero();
+        default -> true;
+      };
     } else if (converted instanceof Temporal time && time.isSupported(ChronoField.NANO_OF_SECOND)) {
       return keepsNanos(time.get(ChronoField.NANO_OF_SECOND))
           || time.equals(LocalDateTime.MAX)

@@ -3,6 +3,7 @@ package dev.filbert.jdbc;
 import dev.filbert.formats.row.RecordShape;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,9 @@ public final class Jdbc {
       String url, String sql, Class<T> record, @Nullable Object... parameters) {
     RecordShape.of(record);
     var query = new Query(sql, new ArrayList<>(Arrays.asList(parameters)));
+    query
+        .parameters()
+        .replaceAll(it -> it instanceof Collection<?> all ? new ArrayList<>(all) : it);
     return new JdbcSource<>(new Url(url), query, record, null, null);
   }
 

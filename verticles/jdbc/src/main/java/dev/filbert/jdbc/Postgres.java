@@ -13,6 +13,8 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.time.temporal.TemporalAmount;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +57,21 @@ final class Postgres extends Database {
           and relfilenode is distinct from pg_relation_filenode(relation) end
       """;
 
+  /** A column's type below any domains and arrays: its name, its last field, and its sizes. */
+  private static final String DECLARED =
+      """
+      with recursive t(type, size, depth) as (
+        select atttypid, atttypmod, 0 from pg_attribute where attrelid = ?::regclass and attname = ?
+        union all
+        select greatest(typbasetype, typelem), greatest(size, typtypmod), depth + 1
+        from t join pg_type p on p.oid = type
+        where typtype = 'd' or (typelem <> 0 and left(typname, 1) = '_'))
+      select lower(typname) || coalesce(substring(spelt, '^interval.*( (?!second)[a-z]+)$'), ''),
+        substring(spelt, '[(]([0-9]+)[-,0-9]*[)]')::int, substring(spelt, ',([-0-9]+)[)]')::int
+      from t join pg_type p on p.oid = type, format_type(type, size) spelt
+      order by depth desc limit 1
+      """;
+
   private final Class<?> api;
 
   Postgres(Connection connection, Class<?> api) throws SQLException {
@@ -82,6 +99,8 @@ final class Postgres extends Database {
       statement.setObject(index, constant.name(), Types.OTHER);
     } else if (value instanceof Ranges.Text bound) {
       statement.setObject(index, bound.text(), Types.OTHER);
+    } else if (value instanceof List || value instanceof TemporalAmount) {
+      statement.setObject(index, CopyText.literal(value), Types.OTHER);
     } else {
       super.bind(statement, index, value);
     }
@@ -125,6 +144,18 @@ final class Postgres extends Database {
               .formatted(replaced.get(0)));
     }
     return result;
+  }
+
+  @Override
+  SqlColumn declared(String table, SqlColumn column) throws SQLException {
+    List<@Nullable Object> row = rows(Query.of(DECLARED, table, column.name())).get(0);
+    String type = String.valueOf(row.get(0));
+    int usual = type.matches("time(stamp)?(tz)?|interval") ? 6 : type.equals("char") ? 1 : 0;
+    int size = row.get(1) instanceof Integer given ? given : usual;
+    // A number's type is always spelt with its scale, and a time's size is that of its seconds.
+    int scale = row.get(2) instanceof Integer given ? given : size;
+    return new SqlColumn(
+        column.name(), column.code(), (column.isArray() ? "_" : "") + type, size, scale);
   }
 
   @Override
@@ -203,32 +234,53 @@ final class Postgres extends Database {
   }
 
   @Override
-  List<String> publication(Staging staging, Target target, String attempts) {
+  List<String> publication(Staging staging, Target target, String attempts) throws SQLException {
+    String table = target.table();
     String keys = String.join(", ", target.keys());
-    String insert =
-        "insert into %s (%s) overriding system value select %s %s from %s where filbert_attempt in (%s)"
-            .formatted(
-                target.table(),
-                target.names(),
-                keys.isEmpty() ? "" : "distinct on (" + keys + ")",
-                target.names(),
-                staging,
-                attempts);
+    String rows =
+        "%s from %s s where filbert_attempt in (%s)".formatted(target.names(), staging, attempts);
+    String insert = "insert into %s (%s) overriding system value ".formatted(table, target.names());
+    List<String> statements = new ArrayList<>(List.of(asWriter(staging)));
     if (target.overwrites()) {
       // Two overwrites at once would keep the rows of both. TRUNCATE would lock readers out.
-      return List.of(
-          asWriter(staging),
-          "lock table " + target.table() + " in share row exclusive mode",
-          "delete from " + target.table(),
-          insert);
-    } else if (!keys.isEmpty()) {
-      String changes =
-          target.others().stream().map(name -> name + " = excluded." + name).collect(joining(", "));
-      insert +=
-          " order by %s, filbert_row desc on conflict (%s) do %s"
-              .formatted(keys, keys, changes.isEmpty() ? "nothing" : "update set " + changes);
+      statements.add("lock table " + table + " in share row exclusive mode");
+      statements.add("delete from " + table);
     }
-    return List.of(asWriter(staging), insert);
+    if (keys.isEmpty()) {
+      statements.add(insert + "select " + rows);
+      return statements;
+    }
+    String latest =
+        "select distinct on (%s) %s order by %s, filbert_row desc".formatted(keys, rows, keys);
+    String changes =
+        target.others().stream().map(name -> name + " = excluded." + name).collect(joining(", "));
+    if (lacksRequiredColumn(target)) {
+      // ON CONFLICT would refuse the missing value even for a row that is there already.
+      String source = "(" + latest + ") excluded";
+      String same = sameKeys(target, "excluded");
+      if (!changes.isEmpty()) {
+        statements.add(
+            "update %s s set %s from %s where %s".formatted(table, changes, source, same));
+      }
+      latest =
+          "select * from %s where not exists (select from %s s where %s)"
+              .formatted(source, table, same);
+    }
+    statements.add(
+        "%s%s on conflict (%s) do %s"
+            .formatted(
+                insert, latest, keys, changes.isEmpty() ? "nothing" : "update set " + changes));
+    return statements;
+  }
+
+  private boolean lacksRequiredColumn(Target target) throws SQLException {
+    String sql =
+        """
+        select attname::text from pg_attribute where attrelid = ?::regclass
+          and attnum > 0 and attnotnull and not atthasdef and attidentity = '' and attname <> all(?)
+        """;
+    var given = target.columns().stream().map(it -> it.column().name()).toList();
+    return !column(Query.of(sql, target.table(), given)).isEmpty();
   }
 
   /** A crash empties the staging table, so a mark in it would prove nothing. */

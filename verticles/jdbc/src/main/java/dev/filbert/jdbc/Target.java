@@ -100,7 +100,7 @@ record Target(
     List<Integer> keyIndexes = keys.stream().map(key -> SqlColumn.indexOf(key, bound)).toList();
     List<TargetColumn> columns = new ArrayList<>();
     for (int i = 0; i < indexes.length; i++) {
-      SqlColumn column = bound.get(i);
+      SqlColumn column = db.declared(table, bound.get(i));
       Kind own = shape.components.get(i).type().kind();
       columns.add(
           new TargetColumn(

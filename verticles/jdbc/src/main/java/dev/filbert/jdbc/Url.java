@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.ServiceLoader;
 import java.util.regex.MatchResult;
@@ -26,7 +27,7 @@ record Url(String text) implements Serializable {
               + "|//[^/:@?;]*:([^?;]+)@|:\\w+/([^?;]+)@");
 
   Url {
-    if (!text.startsWith("jdbc:")) {
+    if (!Objects.requireNonNull(text, "The database's URL is null").startsWith("jdbc:")) {
       throw new IllegalArgumentException(
           "A database's URL starts with jdbc:, as in jdbc:postgresql://host/database?user=me.");
     } else if (text.startsWith(POSTGRES) && text.matches("(?s)[^?]*([@;&]|password=).*")) {

@@ -57,7 +57,16 @@ final class Values {
     }
     String text =
         value instanceof BigDecimal exact ? exact.toPlainString() : Spelling.format(value);
-    Object parsed = Spelling.STANDARD.parse(text, type);
+    Object parsed;
+    try {
+      parsed = Spelling.STANDARD.parse(text, type);
+    } catch (BadValue e) {
+      // Its advice would be the options of files.
+      throw kind.hasDate()
+          ? doesNotFit(text, type.name())
+              .adding(". Spell it as in 2025-12-25T13:05Z, with the parts that the type has.")
+          : e;
+    }
     if (parsed == null) {
       // A database has its own null, so NA and the like are just text.
       throw doesNotFit(text, type.name());

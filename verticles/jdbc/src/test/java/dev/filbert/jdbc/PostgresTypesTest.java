@@ -223,6 +223,7 @@ class PostgresTypesTest extends PostgresJobs {
     refusesToRead("'NA'", Exact.class, "'NA' does not fit");
     refusesToRead("localtimestamp", Moment.class, "time zone");
     refusesToRead("now()", Wall.class, "time zone");
+    refusesToRead("'03/04/2025'", Wall.class, "Spell it as in");
     refusesToRead("array[1]", Text.class, "does not fit");
     refusesToRead("interval '1 month'", Span.class, "P1M");
   }
@@ -253,6 +254,45 @@ class PostgresTypesTest extends PostgresJobs {
   }
 
   @Test
+  void limitsThatTheDriverDoesNotTellAreKeptToo() {
+    record Term(Period v) {}
+    record Moments(List<Instant> v) {}
+    db.execute(
+        "create domain price as numeric(6, 2)",
+        "create domain amount as numeric",
+        "create domain moment as timestamptz");
+    var eighth = new Prices(List.of(new BigDecimal("0.125")));
+    refusesToWrite("price[]", eighth);
+    keeps("amount[]", eighth);
+    refusesToWrite("moment[]", new Moments(List.of(Instant.ofEpochSecond(0, 1))));
+    keeps("moment[]", new Moments(List.of(Instant.ofEpochSecond(0, 1000))));
+    refusesToWrite("numeric(4, -2)", new Whole(150));
+    keeps("numeric(4, -2)", new Whole(100));
+    refusesToWrite("name", new Text("é".repeat(32)));
+    refusesToWrite("\"char\"", new Text("ab"));
+    refusesToWrite("interval day", new Span(Duration.ofDays(2)));
+    refusesToWrite("interval day to hour", new Span(Duration.ofMinutes(90)));
+    keeps("interval hour to minute", new Span(Duration.ofMinutes(90)));
+    refusesToWrite("interval day to second(1)", new Span(Duration.ofMillis(10)));
+    keeps("interval minute to second", new Span(Duration.ofMillis(10)));
+    refusesToWrite("interval year", new Term(Period.ofMonths(14)));
+    refusesToWrite("interval year to month", new Term(Period.ofDays(3)));
+    keeps("interval day", new Term(Period.ofDays(3)));
+  }
+
+  @Test
+  void collectionsAndSpansAreParameters() {
+    String among = "select v from generate_series(1, 5) v where v = any(?)";
+    assertThat(read(among, Whole.class, Map.of(2L, "", 9L, "").keySet()))
+        .containsExactly(new Whole(2));
+    assertThat(read(among, Whole.class, List.of())).isEmpty();
+    assertThat(read("select unnest(?::text[]) as v", Text.class, List.of("a\",'}\\", Mood.SO_SO)))
+        .containsExactly(new Text("a\",'}\\"), new Text("SO_SO"));
+    var span = Duration.ofMillis(-1500);
+    assertThat(read("select ?::interval as v", Span.class, span)).containsExactly(new Span(span));
+  }
+
+  @Test
   void whatTheDatabaseRefusesNamesTheColumnToo() {
     db.execute("create table t (v numeric(2))", "create table u (v timestamp)");
     assertFails(write("t", new Whole(40_000)), "overflow", "column v");
@@ -271,6 +311,12 @@ class PostgresTypesTest extends PostgresJobs {
   private void refusesToRead(String value, Class<?> record, String problem) {
     var source = Jdbc.source(db.url(), "select " + value + " as v", record);
     assertFails(run.read(source).collect(), "column 'v'", problem);
+  }
+
+  private void keeps(String type, Object row) {
+    db.execute("drop table if exists t", "create table t (v " + type + ")");
+    write("t", row).await();
+    assertThat(read("table t", row.getClass())).isEqualTo(List.of(row));
   }
 
   private void refusesToWrite(String type, Object row) {

@@ -42,6 +42,21 @@ class PostgresWriteTest extends PostgresJobs {
   }
 
   @Test
+  void anUpsertSetsSomeColumnsOfRowsThatNeedMore() {
+    record Score(int id, int score) {}
+    db.execute(
+        "create table people (id int primary key, name text not null, score int)",
+        "insert into people values (1, 'Ann', 0), (2, 'Bo', 0)");
+    var sink = Jdbc.sink(db.url(), "people", Score.class).upsert("id");
+
+    run.parallelize(List.of(new Score(1, 5), new Score(1, 7)), 2).write(sink).await();
+    assertFails(
+        run.parallelize(List.of(new Score(2, 9), new Score(3, 9)), 1).write(sink), "\"name\"");
+
+    assertThat(db.rows("table people order by id")).containsExactly("1|Ann|7", "2|Bo|0");
+  }
+
+  @Test
   void anAttemptThatDiesAfterItsInsertIsNotPublished() {
     createItems(0);
     Dataset<Item> dying =
