@@ -20,7 +20,10 @@ public final class JdbcContender {
     try (Connection db = DriverManager.getConnection(args[1]);
         Statement sql = db.createStatement()) {
       var engine =
-          (JdbcEngine) Class.forName(args[0]).getConstructor(String.class).newInstance(args[1]);
+          Class.forName(args[0])
+              .asSubclass(JdbcEngine.class)
+              .getConstructor(String.class)
+              .newInstance(args[1]);
       long rows = Long.parseLong(args[2]);
       long digest = Long.parseLong(args[3]);
       sql.execute("create table warm (like orders)");
