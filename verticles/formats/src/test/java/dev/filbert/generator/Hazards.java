@@ -5,6 +5,7 @@ import dev.filbert.LongAccumulator;
 import dev.filbert.StorageLevel;
 import dev.filbert.TaskContext;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** The operators that change how a dataset is computed, and must not change what it holds. */
 final class Hazards {
@@ -18,6 +19,8 @@ final class Hazards {
           new Operator("a job is cancelled midway", Hazards::cancel),
           new Operator("shuffle and cache files are lost", Hazards::loseFiles),
           new Operator("count in an accumulator", Hazards::count));
+
+  private static final Pattern RANGES = Pattern.compile("ByRange|sort");
 
   private Hazards() {}
 
@@ -39,7 +42,10 @@ final class Hazards {
       }
       throw e;
     }
-    s.givesAgain(copy);
+    // It forgets the bounds of ranges, so a later join or aggregate would have another order.
+    if (!RANGES.matcher(s.in.explain().await()).find()) {
+      s.givesAgain(copy);
+    }
   }
 
   private static void fail(Scope s, Dialect d) {
