@@ -34,6 +34,14 @@ public interface Sink<T> extends Serializable {
      * whether any try has. It may block.
      */
     boolean takeOver(WriteId id) throws Exception;
+
+    /**
+     * Whether the destination is known not to exist. A run then fails, rather than go on as if an
+     * earlier try's output were there. It may block.
+     */
+    default boolean isMissing() throws Exception {
+      return false;
+    }
   }
 
   /**

@@ -78,4 +78,9 @@ public final class DeltaSink<T> implements Sink.Resumable<T>, TableSink {
   public boolean takeOver(WriteId id) throws IOException {
     return Write.isIn(Table.at(path), id);
   }
+
+  @Override
+  public boolean isMissing() throws IOException {
+    return FileSystems.of(path).holdsNothing(path);
+  }
 }

@@ -133,6 +133,11 @@ public final class FileSink<T> implements Sink.Resumable<T> {
   }
 
   @Override
+  public boolean isMissing() throws IOException {
+    return FileSystems.of(path).holdsNothing(path);
+  }
+
+  @Override
   public Output<T, ?> open(List<Path> inputs) throws IOException {
     return open(inputs, null);
   }

@@ -8,8 +8,10 @@ import dev.filbert.protocol.Update;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
@@ -25,7 +27,7 @@ final class Additions {
   record Added(int place, int accumulator, int partition, byte[] value) {}
 
   /** Functions that add, and the origin under which their passes count. */
-  private record Place(int origin, Call call) {}
+  record Place(int origin, Call call) {}
 
   private final RunJobs run;
   private final List<Watch> watches = new ArrayList<>();
@@ -69,6 +71,19 @@ final class Additions {
     return counted;
   }
 
+  /** Those of a dataset and of all that it is made from. */
+  static List<Place> placesOf(PlannedDataset dataset) {
+    Set<Place> places = new LinkedHashSet<>();
+    for (PlannedDataset each : Graphs.dependenciesFirst(List.of(dataset), it -> it.sources)) {
+      places.addAll(each.placesBeneath);
+      if (!each.call.accumulators().isEmpty()) {
+        places.add(new Place(each.id, each.call));
+        places.add(new Place(mapSideOf(each), each.call));
+      }
+    }
+    return List.copyOf(places);
+  }
+
   private static int mapSideOf(PlannedDataset dataset) {
     return Integer.MIN_VALUE + dataset.writtenId;
   }
@@ -78,19 +93,14 @@ final class Additions {
     final Call call;
     final PlannedDataset dataset;
 
-    private final List<Place> places = new ArrayList<>();
+    private final List<Place> places;
     private final Map<Integer, Integer> indexes = new ConcurrentHashMap<>();
     private final Map<List<Integer>, AccumulatorUpdate> seen = new ConcurrentHashMap<>();
 
     private Watch(Call call, PlannedDataset dataset) {
       this.call = call;
       this.dataset = dataset;
-      for (PlannedDataset each : Graphs.dependenciesFirst(List.of(dataset), it -> it.sources)) {
-        if (!each.call.accumulators().isEmpty()) {
-          places.add(new Place(each.id, each.call));
-          places.add(new Place(mapSideOf(each), each.call));
-        }
-      }
+      places = placesOf(dataset);
       places.forEach(place -> indexes.put(place.origin, indexes.size()));
     }
 

@@ -88,6 +88,9 @@ public final class PlannedDataset {
   /** What its lineage's inputs were planned as. */
   List<PlannedDataset> sources = List.of();
 
+  /** Where the input of a shared dataset, which is not among its sources, adds to accumulators. */
+  List<Additions.Place> placesBeneath = List.of();
+
   Step.Input source = Step.Input.NONE;
 
   /**

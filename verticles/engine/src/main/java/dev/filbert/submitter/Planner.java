@@ -227,6 +227,7 @@ final class Planner {
       shared.source = new Step.Input(UNKNOWN_BYTES, true, null);
       shared.files.addAll(input.allFiles());
       shared.isOptimised = optimises;
+      shared.placesBeneath = Additions.placesOf(input);
       return shared.noting("as '" + it.name() + "'").needs(new PlannedDataset.FindShared(input));
     }
     PlannedDataset saved =

@@ -1,5 +1,6 @@
 package dev.filbert.submitter;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.JobFailedException;
@@ -18,7 +19,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
  * One write of a resumable run, which commits unless an earlier try has. Each step is noted first,
@@ -35,6 +35,7 @@ final class ResumedWrite {
   private final List<InputVersion> ownInputs;
   private WriteId id;
   private int number;
+  private boolean hasChanged;
   private @Nullable WriteNote earlier;
 
   /** Null until the commit is about to begin. */
@@ -136,15 +137,15 @@ final class ResumedWrite {
     return false;
   }
 
-  /** Takes a commit for this write's, unless its input was another. */
-  private void accept(WriteNote committed) {
+  /** Takes a commit for this write's, unless that could lose data or mix old with new. */
+  private void accept(WriteNote committed) throws Exception {
     if (committed.state() != State.COMMITTED) {
       // Whatever the run writes there next may erase the sink's own proof.
       committed.store(memory, id.name(), State.COMMITTED);
     }
-    boolean same = committed.hash().equals(hash);
+    hasChanged = !committed.hash().equals(hash);
     // An input also reaches a write through the result of an earlier action.
-    for (InputVersion input : same ? List.<InputVersion>of() : allInputs()) {
+    for (InputVersion input : hasChanged ? allInputs() : List.<InputVersion>of()) {
       if (!committed.inputs().contains(input.hash())) {
         throw refusal(
             "an earlier try committed it, and the input of %s has changed since. Old and new data"
@@ -152,11 +153,18 @@ final class ResumedWrite {
                 + " would mix, so submit a new run.");
       }
     }
-    if (!same) {
-      LoggerFactory.getLogger(ResumedWrite.class)
-          .warn(
-              "{} was committed by an earlier try, with other code or values. It is not repeated.",
-              call.site);
+    byte[] site = hasChanged ? memory.recall(siteKey()) : null;
+    if (site != null && !call.site.equals(new String(site, UTF_8))) {
+      throw refusal(
+          "in its place, an earlier try committed other data with %s. Make the same writes in every"
+                  .formatted(new String(site, UTF_8))
+              + " try, and leave it to Filbert to skip those that are done.");
+    }
+    // To write it again would deliver it twice, if a reader has taken it away.
+    if (sink instanceof Sink.Resumable<?> resumable && resumable.isMissing()) {
+      throw refusal(
+          "an earlier try committed it, and it has been removed since. Submit a new run. If the"
+              + " program deletes it before writing, use the sink's overwrite() instead.");
     }
   }
 
@@ -172,6 +180,15 @@ final class ResumedWrite {
         .compose(
             added -> {
               watch.restore(added.orElse(List.of()));
+              if (hasChanged) {
+                resumption
+                    .run
+                    .observer()
+                    .warn(
+                        call.site
+                            + " was committed by an earlier try, with other code or values. It is"
+                            + " not repeated.");
+              }
               return added.isPresent() || watch.size() == 0
                   ? Future.succeededFuture()
                   : resumption
@@ -215,6 +232,7 @@ final class ResumedWrite {
     resumption.record(key(), watch.added());
     resumption.inputs.pin(destination.name, id.name());
     destination.noteNumber(hash, number);
+    memory.note(siteKey(), call.site.getBytes(UTF_8));
     List<String> inputs = allInputs().stream().map(InputVersion::hash).distinct().toList();
     var note = new WriteNote(State.COMMITTING, hash, inputs);
     note.store(memory, id.name(), State.COMMITTING);
@@ -241,6 +259,11 @@ final class ResumedWrite {
 
   private String key() {
     return "added/" + id.name() + "/" + hash;
+  }
+
+  /** A line number means the same only in the same code. It blocks. */
+  private String siteKey() {
+    return "write-site-v1/" + id.name() + "/" + resumption.run.shipment().digest();
   }
 
   private JobFailedException refusal(String reason) {

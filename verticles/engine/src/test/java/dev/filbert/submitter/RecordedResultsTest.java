@@ -198,6 +198,27 @@ class RecordedResultsTest extends Retries {
     assertThat(calls("numbers")).isPositive();
   }
 
+  @Test
+  void soAreThoseBeneathASharedDataset() throws Exception {
+    Try<Long> build =
+        run -> {
+          var rows = run.longAccumulator("rows");
+          Dataset<Long> shared =
+              run.range(0, 10, 2)
+                  .map(
+                      n -> {
+                        rows.add(1);
+                        return n;
+                      })
+                  .shared("counted");
+          shared.count().await();
+          shared.filter(n -> counted("filter", true)).count().await();
+          return rows.value();
+        };
+    assertThat(List.of(tryWith(build), tryWith(build))).containsOnly(10L);
+    assertThat(calls("filter")).isEqualTo(10);
+  }
+
   private static List<Object> accumulate(Run run, long last) {
     var rows = run.longAccumulator("same name");
     var merges = run.longAccumulator("same name");

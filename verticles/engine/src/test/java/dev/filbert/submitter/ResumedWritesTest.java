@@ -142,6 +142,35 @@ class ResumedWritesTest extends Retries {
     tryWith(run -> append(run, "Monday").await());
     tryWith(run -> append(run, "Tuesday").await());
     assertThat(rows()).containsExactly("Monday");
+    assertThat(log()).containsOnlyOnce("It is not repeated");
+  }
+
+  @Test
+  void aWriteIsNotTakenForOneThatTheProgramHasLeftOut() throws Exception {
+    Try<Void> seedThenAppend =
+        run -> {
+          if (rows().isEmpty()) {
+            return append(run, "seed").await();
+          }
+          return run.parallelize(List.of("news"), 1).write(new Appends()).await();
+        };
+    tryWith(seedThenAppend);
+    assertThatThrownBy(() -> tryWith(seedThenAppend)).hasMessageContaining("the same writes");
+    assertThat(rows()).containsExactly("seed");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anOutputThatHasBeenRemovedDoesNotPassForWritten(boolean single) throws Exception {
+    String out = folder.resolve("out").toString();
+    FileSink<String> sink = single ? lines(out).singleFile() : lines(out);
+    Try<Void> write = run -> run.parallelize(List.of("a"), 1).write(sink).await();
+    tryWith(write);
+    tryWith(write);
+    for (Path file : filesBelow(folder)) {
+      Files.delete(file);
+    }
+    assertThatThrownBy(() -> tryWith(write)).hasMessageContainingAll(out, "removed since");
   }
 
   @Test

@@ -102,6 +102,10 @@ abstract class Retries {
     return tryWith(body);
   }
 
+  String log() {
+    return ask("logs", JsonObject.of("id", id)).encode();
+  }
+
   private static JsonObject ask(String operation, JsonObject request) {
     var bus = filbert.vertx().eventBus();
     return bus.<JsonObject>request("filbert.runs." + operation, request).await().body();

@@ -1,6 +1,7 @@
 package dev.filbert.host.program;
 
 import dev.filbert.text.Passwords;
+import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.Comparator;
@@ -58,6 +59,9 @@ public final class Masks {
 
   private String learn(String secret) {
     secrets.add(secret);
+    // As it looks when a program prints its arguments.
+    String quoted = Json.encode(secret);
+    secrets.add(quoted.substring(1, quoted.length() - 1));
     // A log has a URL with its password masked already, and a key file's lines one by one.
     secrets.add(withoutPasswords(secret));
     secret.lines().map(String::strip).filter(line -> line.length() >= 8).forEach(secrets::add);

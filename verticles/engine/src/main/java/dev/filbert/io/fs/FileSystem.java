@@ -78,6 +78,14 @@ public interface FileSystem extends Catalog, Serializable {
   /** Removes lower tries' drafts of a write, and then tells whether its output is at the path. */
   boolean takeOver(String path, WriteId id) throws IOException;
 
+  /** Whether a user's path is neither a file nor a folder with something in it. */
+  default boolean holdsNothing(String path) throws IOException {
+    String location = locate(path);
+    // Unlike find, a listing sees a folder whose overwrite stopped half way.
+    Entry found = find(location);
+    return (found == null || found.type != Entry.Type.FILE) && list(location).isEmpty();
+  }
+
   /** Like {@link #create}, where the path is to be one file. */
   FileDraft createFile(String path, boolean overwrite, List<Path> inputs) throws IOException;
 }
