@@ -237,6 +237,7 @@ class CommitTest extends Tables {
         .hasMessageContaining("another try");
     assertThat(sink.takeOver(new WriteId("abc", 3))).isTrue();
     assertThat(sink.takeOver(new WriteId("abd", 3))).isFalse();
+    assertThat(sink.isMissing()).isFalse();
     assertThat(read(Sale.class)).containsExactlyInAnyOrderElementsOf(sales(0, 14, 1));
   }
 }

@@ -218,6 +218,8 @@ class CommitTest extends OnS3 {
     assertThat(FILES.takeOver(out, new WriteId("abc", 1))).isFalse();
     owner.publish(stage(owner, "new"));
     assertThat(FILES.takeOver(out, new WriteId("abc", 3))).isTrue();
+    assertThat(FILES.holdsNothing(out)).isFalse();
+    assertThat(FILES.holdsNothing(out + "2")).isTrue();
     assertThat(FILES.takeOver(out, new WriteId("abd", 3))).isFalse();
     assertThat(texts(out + "/part")).containsExactly("new");
   }
