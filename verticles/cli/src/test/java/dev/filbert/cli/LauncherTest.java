@@ -23,7 +23,8 @@ class LauncherTest {
   @BeforeEach
   void makeClone() throws Exception {
     clone = Files.createDirectories(shell.folder().resolve("a clone"));
-    for (String module : List.of("engine", "formats", "web", "examples", "cli")) {
+    for (String module :
+        List.of("engine", "formats", "s3", "delta", "jdbc", "web", "examples", "cli")) {
       file("verticles/" + module + "/pom.xml", "");
       source = file("verticles/" + module + "/src/main/Some.java", "");
     }

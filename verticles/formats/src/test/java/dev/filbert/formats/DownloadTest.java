@@ -101,7 +101,7 @@ class DownloadTest {
     assertThat(fetch(version))
         .isEqualTo(new Answer(200, "text/csv; charset=utf-8", "id,note\n" + rows));
     outcome().await();
-    assertThat(events).anyMatch(event -> event.encode().contains("stream at DownloadTest.java"));
+    await().until(() -> events.toString().contains("stream at DownloadTest.java"));
   }
 
   @ParameterizedTest

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
+import java.lang.reflect.TypeVariable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,7 +36,9 @@ public record ValueType(
         return new ValueType(kind.get(), plain, false, null);
       }
     }
-    throw new IllegalArgumentException("its type, " + type.getTypeName() + ", cannot be stored");
+    String advice = type instanceof TypeVariable ? ". Use a record without type parameters" : "";
+    throw new IllegalArgumentException(
+        "its type, " + type.getTypeName() + ", cannot be stored" + advice);
   }
 
   public ValueType element() {
