@@ -174,11 +174,11 @@ final class Evaluation {
     @Override
     public @Nullable JoinTable sharedTable(int index) throws Exception {
       int shuffle = gatheredBy(index);
-      // Arrays grow by doubling.
+      // A first guess: the index of narrow rows can take more than they do.
       long room = 2 * read(shuffle, 0).totalHeapBytes() + (64 << 10);
       Shared<JoinTable> table = attempt.run.tableOf(shuffle, epochOf(shuffle), room);
       workspace.closeAtEnd(table::release);
-      return table.acquire(() -> JoinTable.of(wholeShuffleOfInput(index), room, workspace));
+      return table.acquire(bytes -> JoinTable.of(wholeShuffleOfInput(index), bytes, workspace));
     }
 
     private int gatheredBy(int input) {

@@ -1,6 +1,5 @@
 package dev.filbert.storage;
 
-import java.util.concurrent.Callable;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -9,20 +8,27 @@ import org.jspecify.annotations.Nullable;
  * uses it, it may be dropped, and is then made again.
  */
 public final class Shared<T> implements MemoryBudget.Resident {
+  /** Makes the value, or gives null if it would take more than so many bytes. */
+  @FunctionalInterface
+  public interface Maker<T> {
+    @Nullable T within(long bytes) throws Exception;
+  }
+
   private final MemoryBudget budget;
-  private final long bytes;
   private final ReentrantLock making = new ReentrantLock();
   private @Nullable T value;
+  private long bytes;
   private int users;
   private boolean unwanted;
 
+  /** The size is a first guess, which is doubled until the value fits. */
   public Shared(MemoryBudget budget, long bytes) {
     this.budget = budget;
     this.bytes = bytes;
   }
 
-  /** Null if there is no room, or {@code make} gives null. Either way, {@link #release} follows. */
-  public @Nullable T acquire(Callable<@Nullable T> make) throws Exception {
+  /** Null if there is no room. Either way, {@link #release} follows. */
+  public @Nullable T acquire(Maker<T> make) throws Exception {
     synchronized (this) {
       users++;
       budget.forget(this);
@@ -30,12 +36,13 @@ public final class Shared<T> implements MemoryBudget.Resident {
     making.lockInterruptibly();
     try {
       T known = current();
-      if (known == null && budget.reserve(bytes, this)) {
+      while (known == null && budget.reserve(bytes, this)) {
         try {
-          known = make.call();
+          known = make.within(bytes);
         } finally {
           keep(known);
         }
+        bytes *= known == null ? 2 : 1;
       }
       return known;
     } finally {
