@@ -151,8 +151,8 @@ class LocalClusterTest {
     }
 
     assertThat(children).hasSize(1);
-    // A dead child that nobody has reaped yet has no command line.
-    Waits.until("the child's end", () -> children.get(0).info().arguments().isEmpty());
+    // A dead child that nobody has reaped has no command. Long arguments read as absent too.
+    Waits.until("the child's end", () -> children.get(0).info().command().isEmpty());
     assertThat(work).isEmptyDirectory();
   }
 

@@ -42,7 +42,7 @@ class SubmitterChaosTest {
     List<Point> points = List.of(Point.values());
     var random = new Random(seed);
     List<Round> rounds = new ArrayList<>();
-    try (var chaos = new SubmitterChaos(folder, "3s")) {
+    try (var chaos = new SubmitterChaos(folder, "2s")) {
       chaos.start();
       for (int i = 0; i < Integer.getInteger("chaos.rounds"); i++) {
         Point point = points.get(i / faults.size() % points.size());
