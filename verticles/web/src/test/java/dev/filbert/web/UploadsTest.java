@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -54,7 +55,8 @@ class UploadsTest {
   @AfterAll
   static void stopAndLeaveNoFile() {
     site.close();
-    assertThat(work).isEmptyDirectory();
+    // The last run lets go of its upload a moment after its end.
+    Awaitility.await().untilAsserted(() -> assertThat(work).isEmptyDirectory());
   }
 
   @Test

@@ -124,8 +124,8 @@ public final class PublicAddresses {
 
   /** Takes no more requests. */
   public Future<?> stopListening() {
-    uploads.withdraw();
     List<Future<?>> leaving = new ArrayList<>();
+    leaving.add(uploads.withdraw());
     for (MessageConsumer<?> consumer : consumers) {
       leaving.add(consumer.unregister());
     }

@@ -86,11 +86,9 @@ public final class UploadedPrograms implements Shareable {
     map(context.owner()).put(host.id(), this);
   }
 
-  void withdraw() {
+  Future<Void> withdraw() {
     map(context.owner()).remove(host.id());
-    if (hasCopies) {
-      pool.runUnwatched(scratch::close);
-    }
+    return hasCopies ? pool.run(context, scratch::close) : Future.succeededFuture();
   }
 
   /** Describes a jar's programs. It blocks, and runs their constructors. */

@@ -26,7 +26,8 @@ public final class Folders {
       Files.deleteIfExists(path);
       return true;
     } catch (IOException e) {
-      return false;
+      // Another thread may have been deleting it too.
+      return Files.notExists(path, NOFOLLOW_LINKS);
     }
   }
 
