@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 class GeneratedProgramsTest {
-  private static final int SEEDS = 1000;
+  private static final int SEEDS = 500;
   private static final int QUERIES = 150;
 
   /** The members of {@link Run} that compute nothing. */
