@@ -50,6 +50,7 @@ final class Stopwatch {
         costs.filesSkipped + costs.rowGroupsSkipped == 0 && costs.joins.isEmpty()
             ? null
             : new Savings(
-                costs.filesSkipped, costs.rowGroupsSkipped, costs.rowsSieved, costs.joins));
+                costs.filesSkipped, costs.rowGroupsSkipped, costs.rowsSieved, costs.joins),
+        null);
   }
 }

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * @param startMillis when it got its thread, by the executor's clock
  * @param runNanos all its time on that thread
  * @param savings null if it joined and skipped nothing
+ * @param hotKey null unless it read many records from shuffles, and many of them under one key
  */
 public record AttemptMetrics(
     String host,
@@ -26,10 +27,14 @@ public record AttemptMetrics(
     long shuffleWriteNanos,
     long spilledBytes,
     long peakMemoryBytes,
-    @Nullable Savings savings) {
+    @Nullable Savings savings,
+    @Nullable HotKey hotKey) {
+
+  /** The most frequent key that an attempt read from shuffles, as its text cut short. */
+  public record HotKey(String text, long records) {}
 
   /** For an attempt that never ran, or whose report was lost with its executor. */
   public static AttemptMetrics none(String host) {
-    return new AttemptMetrics(host, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, null);
+    return new AttemptMetrics(host, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, null, null);
   }
 }

@@ -187,7 +187,8 @@ final class Story {
   Open end(Open attempt, Outcome outcome, Duration time) {
     open.remove(attempt);
     AttemptMetrics metrics =
-        new AttemptMetrics("host", 0, 0, time.toNanos(), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, null);
+        new AttemptMetrics(
+            "host", 0, 0, time.toNanos(), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, null, null);
     report(attempt.executor, new Ended(attempt.launch.attempt(), outcome, metrics));
     return attempt;
   }
