@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.filbert.FilbertOptions;
 import dev.filbert.web.FilbertRoutes;
-import dev.filbert.web.testing.Browser;
 import dev.filbert.web.testing.Site;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
@@ -14,10 +13,6 @@ import io.vertx.ext.web.Router;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,54 +22,19 @@ import org.openqa.selenium.Keys;
 
 /** The dashboard in Chromium, against a real engine. Every test also demands a clean console. */
 class DashboardTest {
-  @RegisterExtension static final Browser BROWSER = new Browser();
-
   private static final FilbertOptions OPTIONS =
       new FilbertOptions().setMaster("local[2]").set("executor.task-memory", "256KiB");
 
-  private static Site site;
-  private static Page page;
+  @RegisterExtension static final Dashboard DASHBOARD = new Dashboard(OPTIONS, Programs::register);
+
+  private final Site site = DASHBOARD.site();
+  private final Page page = DASHBOARD.page();
 
   @TempDir Path gates;
 
-  /** What the browser itself logs about the refusals and outages that a test causes. */
-  private String expectedErrors = "";
-
-  @BeforeAll
-  static void start() {
-    site = Site.start(OPTIONS);
-    Programs.register(site.filbert());
-    page = new Page(BROWSER.driver());
-  }
-
-  @AfterAll
-  static void stop() {
-    if (site != null) {
-      site.close();
-    }
-  }
-
-  @BeforeEach
-  void signIn() {
-    if (page.count("#masthead nav") == 0) {
-      page.signInByLink(site);
-    }
-  }
-
-  @AfterEach
-  void theConsoleIsClean() {
-    for (Object run : site.get("/runs?state=running").json().getJsonArray("runs")) {
-      site.post("/runs/" + ((JsonObject) run).getString("id") + "/cancel", "{\"interrupt\":true}");
-    }
-    if (!expectedErrors.isEmpty()) {
-      page.driver().get("about:blank");
-    }
-    assertThat(BROWSER.consoleErrors()).allMatch(error -> error.matches(expectedErrors));
-  }
-
   @Test
   void theTokenIsExchangedForACookieThatScriptsCannotRead() {
-    expectedErrors = ".*status of 401.*";
+    DASHBOARD.expectErrors(".*status of 401.*");
     page.find("#masthead button").click();
     page.find("input[name=token]").sendKeys("wrong", Keys.ENTER);
     page.shows("[role=alert]", "not this server’s token");
@@ -89,7 +49,7 @@ class DashboardTest {
 
   @Test
   void aOneTimeLinkOpensItsRunOnce() {
-    expectedErrors = ".*status of 401.*";
+    DASHBOARD.expectErrors(".*status of 401.*");
     String run = submit(site, "gated");
     String code = site.post("/session/codes", "").json().getString("code");
     String link = site.url("/#code=" + code + "&run=" + run);
@@ -258,7 +218,7 @@ class DashboardTest {
 
   @Test
   void aLostConnectionIsAnnouncedAndThePageCatchesUp() throws IOException {
-    expectedErrors = ".*(net::ERR_|WebSocket connection|status of 401).*";
+    DASHBOARD.expectErrors(".*(net::ERR_|WebSocket connection|status of 401).*");
     page.go("/runs/" + submit(site, "gated"));
     page.shows(".stage", "0 / 4");
 
@@ -288,7 +248,7 @@ class DashboardTest {
 
   @Test
   void aKilledExecutorAppearsAsLostAndItsWorkAsRecomputed() throws IOException {
-    expectedErrors = ".*(net::ERR_|status of 401).*";
+    DASHBOARD.expectErrors(".*(net::ERR_|status of 401).*");
     try (Site cluster = Site.start(new FilbertOptions().setMaster("local-cluster[1,1,256]"))) {
       page.signInByLink(cluster);
       page.shows("main", "No runs yet");
@@ -315,7 +275,7 @@ class DashboardTest {
 
   @Test
   void itWorksUnderAMountPrefixInANarrowWindow() {
-    expectedErrors = ".*net::ERR_.*";
+    DASHBOARD.expectErrors(".*net::ERR_.*");
     Vertx vertx = site.filbert().vertx();
     Router application = Router.router(vertx);
     application.route("/ops/filbert/*").subRouter(FilbertRoutes.create(vertx, OPTIONS));
@@ -339,7 +299,7 @@ class DashboardTest {
 
   @Test
   void anUnknownRunOrPageSaysSo() {
-    expectedErrors = ".*status of 404.*";
+    DASHBOARD.expectErrors(".*status of 404.*");
     page.go("/runs/nothing");
     page.shows("main", "Cannot show this run", "nothing");
     page.go("/runs/%E0%A4%A");
@@ -354,11 +314,7 @@ class DashboardTest {
   }
 
   private String submit(Site where, String program) {
-    JsonObject args = JsonObject.of("gates", gates.toString());
-    return where
-        .post("/runs", JsonObject.of("program", program, "args", args))
-        .json()
-        .getString("id");
+    return where.submit(program, JsonObject.of("gates", gates.toString()));
   }
 
   private void open(int... numbers) throws IOException {
@@ -367,7 +323,7 @@ class DashboardTest {
     }
   }
 
-  private static String stagePath() {
+  private String stagePath() {
     return (String) page.script("return location.hash.slice(1)");
   }
 }

@@ -98,10 +98,12 @@ record Page(ChromeDriver driver) {
     return driver.switchTo().activeElement();
   }
 
+  /** Makes the window a phone's: 400 pixels wide, with a touch screen. */
   void narrow(boolean narrow) {
     driver.executeCdpCommand(
         "Emulation.setDeviceMetricsOverride",
-        Map.of("width", narrow ? 360 : 0, "height", 0, "deviceScaleFactor", 0, "mobile", false));
+        Map.of("width", narrow ? 400 : 0, "height", 0, "deviceScaleFactor", 0, "mobile", false));
+    driver.executeCdpCommand("Emulation.setTouchEmulationEnabled", Map.of("enabled", narrow));
   }
 
   void offline(boolean offline) {

@@ -59,7 +59,7 @@ final class Programs {
     return Future.succeededFuture();
   }
 
-  private static long pass(String gates, long gate) throws InterruptedException {
+  static long pass(String gates, long gate) throws InterruptedException {
     while (!Files.exists(Path.of(gates, Long.toString(gate)))) {
       Thread.sleep(10);
     }

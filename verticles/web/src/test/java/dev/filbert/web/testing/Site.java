@@ -94,6 +94,11 @@ public final class Site implements AutoCloseable {
     return send(request(path).POST(HttpRequest.BodyPublishers.ofString(body.toString())));
   }
 
+  /** Starts a program, and gives the run's id. */
+  public String submit(String program, JsonObject args) {
+    return post("/runs", JsonObject.of("program", program, "args", args)).json().getString("id");
+  }
+
   public static Reply send(HttpRequest.Builder request) {
     HttpResponse<String> response =
         CLIENT.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString()).join();
