@@ -9,17 +9,14 @@ import dev.filbert.host.journal.Journal;
 import dev.filbert.host.journal.Page;
 import dev.filbert.host.journal.Tries;
 import dev.filbert.id.AttemptId;
-import dev.filbert.log.LogLine;
 import dev.filbert.protocol.ToSubmitter;
 import dev.filbert.submitter.RunObserver;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.json.JsonObject;
 import io.vertx.core.streams.ReadStream;
-import java.util.List;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
  * Takes one run from its opening, through its tries, to its end, and tells its journal what the
@@ -246,12 +243,6 @@ final class Lifecycle implements RunObserver {
   @Override
   public void reused(String callSite) {
     journal.tries().reused(callSite);
-  }
-
-  @Override
-  public void warn(String text) {
-    LoggerFactory.getLogger(Lifecycle.class).warn(text);
-    hosted.logged(List.of(new LogLine(1, System.currentTimeMillis(), "program", "WARN", text)));
   }
 
   @Override

@@ -74,16 +74,14 @@ final class Fingerprints {
         inputs.stream().map(Fingerprint::doubt).filter(Objects::nonNull).findFirst().orElse(null);
     try {
       UnaryOperator<Object> standIn = part -> standIn(call, part);
-      String hash =
+      String recipe =
           Canonical.hash(
-              run.shipment().digest(),
-              run.optimises(),
-              run.broadcastSize(),
-              inputs.stream().map(Fingerprint::hash).toArray(),
+              inputs.stream().map(Fingerprint::recipe).toArray(),
               // These count also where the bytes that name them are not looked into.
               call.captured().stream().map(it -> nameOf(call, it)).distinct().sorted().toArray(),
               Canonical.hashWith(standIn, parts));
-      return new Fingerprint(hash, doubt);
+      String code = Canonical.hash(run.shipment().digest(), run.optimises(), run.broadcastSize());
+      return new Fingerprint(recipe, code, doubt);
     } catch (RuntimeException e) {
       return unknown("what " + call.site + " uses cannot be read: " + UserFrames.summarize(e));
     }
@@ -120,7 +118,8 @@ final class Fingerprints {
             inputs.stream().map(it -> requireNonNull(it.fingerprint)).toList(),
             parts.toArray());
     return lineage instanceof Lineage.Read && version == null
-        ? new Fingerprint(made.hash(), "the source of " + call.site + " has no version()")
+        ? new Fingerprint(
+            made.recipe(), made.code(), "the source of " + call.site + " has no version()")
         : made;
   }
 
@@ -156,6 +155,6 @@ final class Fingerprints {
   }
 
   private static Fingerprint unknown(String doubt) {
-    return new Fingerprint(Canonical.hash(UUID.randomUUID().toString()), doubt);
+    return new Fingerprint(UUID.randomUUID().toString(), "", doubt);
   }
 }

@@ -128,7 +128,8 @@ final class KeptCheckpoints {
         found.files().stream().map(file -> file.size() + ":" + file.checksum()).toList().toString();
     var version = new InputVersion(saved.call.site, content, List.of());
     saved.version = version;
-    saved.fingerprint = new Fingerprint(Canonical.hash(input.hash(), content), input.doubt());
+    saved.fingerprint =
+        new Fingerprint(Canonical.hash(input.recipe(), content), input.code(), input.doubt());
     resumption.inputs.add(version);
     return found;
   }

@@ -1,6 +1,5 @@
 package dev.filbert.submitter;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.JobFailedException;
@@ -31,11 +30,10 @@ final class ResumedWrite {
   private final Additions.Watch watch;
   private final Call call;
   private final Sink<Object> sink;
-  private final String hash;
+  private final Fingerprint fingerprint;
   private final List<InputVersion> ownInputs;
   private WriteId id;
   private int number;
-  private boolean hasChanged;
   private @Nullable WriteNote earlier;
 
   /** Null until the commit is about to begin. */
@@ -52,7 +50,7 @@ final class ResumedWrite {
     number = ticket.number();
     id = destination.idOf(number);
     Fingerprint written = requireNonNull(watch.dataset.fingerprint);
-    hash = resumption.actions.fingerprints.of(call, List.of(written), watch.size()).hash();
+    fingerprint = resumption.actions.fingerprints.of(call, List.of(written), watch.size());
     ownInputs =
         Graphs.dependenciesFirst(List.of(watch.dataset), it -> it.sources).stream()
             .map(it -> it.version)
@@ -87,12 +85,7 @@ final class ResumedWrite {
   private boolean takeNumber() throws Exception {
     synchronized (destination) {
       // Callbacks may call in another order than before, and a failed write may have been repeated.
-      int twin = destination.numberOf(hash);
-      if (twin >= 0 && destination.takenAsChanged.get(twin)) {
-        throw refusal(
-            "an earlier try committed it, but this try has taken another write there for it. Make"
-                + " the writes to one destination in the same order each time.");
-      }
+      int twin = destination.numberOf(fingerprint.recipe());
       int called = number;
       boolean committed = isCommittedAsThis(called) || (twin >= 0 && isCommittedAsThis(twin));
       if (!committed) {
@@ -102,7 +95,6 @@ final class ResumedWrite {
       destination.taken.set(number);
       WriteNote found = earlier;
       if (committed && found != null) {
-        destination.takenAsChanged.set(number, !found.hash().equals(hash));
         accept(found);
       }
       return committed;
@@ -113,7 +105,7 @@ final class ResumedWrite {
     choose(candidate);
     return !destination.taken.get(candidate)
         && earlier != null
-        && earlier.hash().equals(hash)
+        && earlier.recipe().equals(fingerprint.recipe())
         && isCommitted();
   }
 
@@ -143,22 +135,10 @@ final class ResumedWrite {
       // Whatever the run writes there next may erase the sink's own proof.
       committed.store(memory, id.name(), State.COMMITTED);
     }
-    hasChanged = !committed.hash().equals(hash);
-    // An input also reaches a write through the result of an earlier action.
-    for (InputVersion input : hasChanged ? allInputs() : List.<InputVersion>of()) {
-      if (!committed.inputs().contains(input.hash())) {
-        throw refusal(
-            "an earlier try committed it, and the input of %s has changed since. Old and new data"
-                    .formatted(input.name())
-                + " would mix, so submit a new run.");
-      }
-    }
-    byte[] site = hasChanged ? memory.recall(siteKey()) : null;
-    if (site != null && !call.site.equals(new String(site, UTF_8))) {
-      throw refusal(
-          "in its place, an earlier try committed other data with %s. Make the same writes in every"
-                  .formatted(new String(site, UTF_8))
-              + " try, and leave it to Filbert to skip those that are done.");
+    // A captured clock and a loop that skips a finished day look alike, and the day must not be
+    // lost.
+    if (!committed.recipe().equals(fingerprint.recipe())) {
+      throw refusal(whatChangedSince(committed));
     }
     // To write it again would deliver it twice, if a reader has taken it away.
     if (sink instanceof Sink.Resumable<?> resumable && resumable.isMissing()) {
@@ -166,6 +146,19 @@ final class ResumedWrite {
           "an earlier try committed it, and it has been removed since. Submit a new run. If the"
               + " program deletes it before writing, use the sink's overwrite() instead.");
     }
+  }
+
+  private String whatChangedSince(WriteNote committed) {
+    // An input also reaches a write through the result of an earlier action.
+    for (InputVersion input : allInputs()) {
+      if (!committed.inputs().contains(input.hash())) {
+        return "an earlier try committed it, and the input of %s has changed since. Old and new data would mix, so submit a new run."
+            .formatted(input.name());
+      }
+    }
+    return "in its place, an earlier try committed a write with other steps or captured values."
+        + " Make the same writes in the same order in every try: take times and seeds from"
+        + " the arguments, and leave it to Filbert to skip what is done.";
   }
 
   private List<InputVersion> allInputs() {
@@ -180,15 +173,6 @@ final class ResumedWrite {
         .compose(
             added -> {
               watch.restore(added.orElse(List.of()));
-              if (hasChanged) {
-                resumption
-                    .run
-                    .observer()
-                    .warn(
-                        call.site
-                            + " was committed by an earlier try, with other code or values. It is"
-                            + " not repeated.");
-              }
               return added.isPresent() || watch.size() == 0
                   ? Future.succeededFuture()
                   : resumption
@@ -231,10 +215,9 @@ final class ResumedWrite {
   private void beforeCommit() {
     resumption.record(key(), watch.added());
     resumption.inputs.pin(destination.name, id.name());
-    destination.noteNumber(hash, number);
-    memory.note(siteKey(), call.site.getBytes(UTF_8));
+    destination.noteNumber(fingerprint.recipe(), number);
     List<String> inputs = allInputs().stream().map(InputVersion::hash).distinct().toList();
-    var note = new WriteNote(State.COMMITTING, hash, inputs);
+    var note = new WriteNote(State.COMMITTING, fingerprint.recipe(), inputs);
     note.store(memory, id.name(), State.COMMITTING);
     own = note;
   }
@@ -258,12 +241,7 @@ final class ResumedWrite {
   }
 
   private String key() {
-    return "added/" + id.name() + "/" + hash;
-  }
-
-  /** A line number means the same only in the same code. It blocks. */
-  private String siteKey() {
-    return "write-site-v1/" + id.name() + "/" + resumption.run.shipment().digest();
+    return "added/" + id.name() + "/" + fingerprint.hash();
   }
 
   private JobFailedException refusal(String reason) {

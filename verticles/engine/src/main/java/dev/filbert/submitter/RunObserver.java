@@ -38,9 +38,6 @@ public interface RunObserver {
   /** An action's result, checkpoint or write was taken from an earlier try. */
   void reused(String callSite);
 
-  /** Something for the run's own log, as well as the process's. */
-  void warn(String text);
-
   /** The scheduler is gone, so open attempts and stages get no end from it. */
   void sessionLost(String reason);
 

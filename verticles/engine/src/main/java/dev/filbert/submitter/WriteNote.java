@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * How far a try came with a write. It is stored as text, since other code may read it.
  *
- * @param hash the fingerprint of what it wrote
+ * @param recipe that of its fingerprint, so that a new release of the program knows it too
  * @param inputs the hashes of the versions that the run had read by then
  */
-record WriteNote(State state, String hash, List<String> inputs) {
+record WriteNote(State state, String recipe, List<String> inputs) {
   enum State {
     NOT_COMMITTED,
     COMMITTING,
@@ -28,7 +28,7 @@ record WriteNote(State state, String hash, List<String> inputs) {
   }
 
   void store(RunMemory memory, String write, State reached) {
-    String text = reached + " " + hash + " " + String.join(" ", inputs);
+    String text = reached + " " + recipe + " " + String.join(" ", inputs);
     memory.note(keyOf(write), text.getBytes(UTF_8));
   }
 

@@ -37,15 +37,12 @@ final class Writes {
         .formatted(sink.getClass().getNestHost().getName(), hash.substring(0, 16));
   }
 
-  /** Its monitor guards the sets, and is held only by threads that may block. */
+  /** Its monitor guards the set, and is held only by threads that may block. */
   final class Destination {
     final String name;
 
     /** The numbers that this try's writes have. */
     final BitSet taken = new BitSet();
-
-    /** Those of them under which an earlier try had committed something else. */
-    final BitSet takenAsChanged = new BitSet();
 
     private final AtomicInteger calls = new AtomicInteger();
 
@@ -57,15 +54,15 @@ final class Writes {
       return new WriteId(hashWith(number), resumption.memory.tryNumber());
     }
 
-    /** The number that a write with this fingerprint had last, or -1. */
-    int numberOf(String fingerprint) {
-      byte[] noted = resumption.memory.recall("write-number-v1/" + hashWith(fingerprint));
+    /** The number that a write with this recipe had last, or -1. */
+    int numberOf(String recipe) {
+      byte[] noted = resumption.memory.recall("write-number-v1/" + hashWith(recipe));
       return noted == null ? -1 : Integer.parseInt(new String(noted, UTF_8));
     }
 
-    void noteNumber(String fingerprint, int number) {
+    void noteNumber(String recipe, int number) {
       resumption.memory.note(
-          "write-number-v1/" + hashWith(fingerprint), Integer.toString(number).getBytes(UTF_8));
+          "write-number-v1/" + hashWith(recipe), Integer.toString(number).getBytes(UTF_8));
     }
 
     private String hashWith(Object part) {

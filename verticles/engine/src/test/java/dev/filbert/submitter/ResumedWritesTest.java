@@ -138,11 +138,11 @@ class ResumedWritesTest extends Retries {
   }
 
   @Test
-  void anotherCapturedValueDoesNotRepeatAWrite() throws Exception {
+  void aLoopThatSkipsAFinishedDayDoesNotLoseTheNext() throws Exception {
     tryWith(run -> append(run, "Monday").await());
-    tryWith(run -> append(run, "Tuesday").await());
+    assertThatThrownBy(() -> tryWith(run -> append(run, "Tuesday").await()))
+        .hasMessageContainingAll("Cannot resume write at", "captured values");
     assertThat(rows()).containsExactly("Monday");
-    assertThat(log()).containsOnlyOnce("It is not repeated");
   }
 
   @Test
@@ -185,7 +185,7 @@ class ResumedWritesTest extends Retries {
     tryWith(run -> append(run, "a").await());
     assertThatThrownBy(
             () -> tryWith(run -> append(run, "b").compose(first -> append(run, "a")).await()))
-        .hasMessageContaining("in the same order");
+        .hasMessageContaining("the same order");
     assertThat(rows()).containsExactly("a");
   }
 
@@ -226,8 +226,11 @@ class ResumedWritesTest extends Retries {
   }
 
   @Test
-  void aSkippedWriteStillAddsToItsAccumulators() throws Exception {
-    for (String row : List.of("first", "first", "another capture")) {
+  void aSkippedWriteStillAddsToItsAccumulatorsAlsoInANewRelease() throws Exception {
+    for (int number = 1; number <= 3; number++) {
+      if (number == 3) {
+        releaseNewCode();
+      }
       long added =
           tryWith(
               run -> {
@@ -236,13 +239,15 @@ class ResumedWritesTest extends Retries {
                     .map(
                         n -> {
                           count.add(1);
-                          return row;
+                          return counted("added", "row");
                         })
                     .write(new Appends())
                     .await();
                 return count.value();
               });
       assertThat(added).isEqualTo(5);
+      // New code cannot read what the old recorded, so it goes over the rows once more.
+      assertThat(calls("added")).isEqualTo(number == 2 ? 0 : 5);
     }
     assertThat(rows()).hasSize(5);
   }

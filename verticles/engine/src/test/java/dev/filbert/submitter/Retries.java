@@ -10,6 +10,7 @@ import dev.filbert.master.Waits;
 import io.vertx.core.Future;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,6 +40,7 @@ abstract class Retries {
   private final BlockingQueue<Object> outcomes = new LinkedBlockingQueue<>();
   private volatile Try<?> next;
   private volatile boolean isLast;
+  private final String name = "program" + PROGRAMS.incrementAndGet();
   private String id;
 
   @BeforeAll
@@ -81,7 +83,6 @@ abstract class Retries {
   <T> T tryWith(Try<T> body) throws Exception {
     next = body;
     if (id == null) {
-      String name = "program" + PROGRAMS.incrementAndGet();
       filbert.register(name, new Scripted());
       id = ask("submit", JsonObject.of("program", name)).getString("id");
     } else {
@@ -102,8 +103,16 @@ abstract class Retries {
     return tryWith(body);
   }
 
-  String log() {
-    return ask("logs", JsonObject.of("id", id)).encode();
+  /** Puts the program behind another class loader, as a deployment does. */
+  void releaseNewCode() {
+    var program = new Scripted();
+    filbert.register(
+        name,
+        (Program)
+            Proxy.newProxyInstance(
+                new ClassLoader(getClass().getClassLoader()) {},
+                new Class<?>[] {Program.class},
+                (proxy, method, arguments) -> method.invoke(program, arguments)));
   }
 
   private static JsonObject ask(String operation, JsonObject request) {
