@@ -178,7 +178,12 @@ final class Evaluation {
       long room = 2 * read(shuffle, 0).totalHeapBytes() + (64 << 10);
       Shared<JoinTable> table = attempt.run.tableOf(shuffle, epochOf(shuffle), room);
       workspace.closeAtEnd(table::release);
-      return table.acquire(bytes -> JoinTable.of(wholeShuffleOfInput(index), bytes, workspace));
+      // Any one task builds it for all, and must not seem to have the largest partition for that.
+      long own = attempt.costs.recordsRead;
+      JoinTable built =
+          table.acquire(bytes -> JoinTable.of(wholeShuffleOfInput(index), bytes, workspace));
+      attempt.costs.recordsRead = own;
+      return built;
     }
 
     private int gatheredBy(int input) {

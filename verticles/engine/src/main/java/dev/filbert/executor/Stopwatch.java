@@ -24,7 +24,9 @@ final class Stopwatch {
   static long gcMillis() {
     long total = 0;
     for (GarbageCollectorMXBean collector : COLLECTORS) {
-      total += Math.max(0, collector.getCollectionTime());
+      // The cycles of ZGC and Shenandoah run beside tasks. Only their pauses hold those up.
+      total +=
+          collector.getName().endsWith("Cycles") ? 0 : Math.max(0, collector.getCollectionTime());
     }
     return total;
   }
@@ -51,6 +53,9 @@ final class Stopwatch {
             ? null
             : new Savings(
                 costs.filesSkipped, costs.rowGroupsSkipped, costs.rowsSieved, costs.joins),
-        null);
+        null,
+        costs.neededBytes == 0
+            ? null
+            : new AttemptMetrics.Shortage(costs.allowedBytes, costs.neededBytes, costs.keyBytes));
   }
 }

@@ -23,6 +23,14 @@ public final class Costs {
   public long rowGroupsSkipped;
   public long rowsSieved;
 
+  /** How many tables and sorters divide the attempt's memory. */
+  public int tables = 1;
+
+  // See Workspace.noteShortage.
+  public long allowedBytes;
+  public long neededBytes;
+  public long keyBytes;
+
   /** Each join's line and method. */
   public List<String> joins = List.of();
 

@@ -111,6 +111,13 @@ public final class Workspace {
         Math.max(costs.peakMemoryBytes, memoryInUse + Math.min(bytes, 2 * tableMemory));
   }
 
+  /** Notes what a table that spilled needed to hold everything, and its largest group. */
+  public void noteShortage(long bytes, long keyBytes) {
+    costs.allowedBytes = costs.tables * tableMemory;
+    costs.neededBytes = Math.max(costs.neededBytes, costs.tables * bytes);
+    costs.keyBytes = Math.max(costs.keyBytes, costs.tables * keyBytes);
+  }
+
   /** Notes a table that stays while the rest of the attempt runs. */
   public void noteLastingTable(long bytes) {
     noteTable(bytes);

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param runNanos all its time on that thread
  * @param savings null if it joined and skipped nothing
  * @param hotKey null unless it read many records from shuffles, and many of them under one key
+ * @param shortage null unless a table or sorter spilled
  */
 public record AttemptMetrics(
     String host,
@@ -28,13 +29,21 @@ public record AttemptMetrics(
     long spilledBytes,
     long peakMemoryBytes,
     @Nullable Savings savings,
-    @Nullable HotKey hotKey) {
+    @Nullable HotKey hotKey,
+    @Nullable Shortage shortage) {
 
   /** The most frequent key that an attempt read from shuffles, as its text cut short. */
   public record HotKey(String text, long records) {}
 
+  /**
+   * An attempt's working memory, and about how much would have held everything.
+   *
+   * @param keyBytes the part of that for the largest group; 0 if it made no groups
+   */
+  public record Shortage(long allowedBytes, long neededBytes, long keyBytes) {}
+
   /** For an attempt that never ran, or whose report was lost with its executor. */
   public static AttemptMetrics none(String host) {
-    return new AttemptMetrics(host, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, null, null);
+    return new AttemptMetrics(host, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, null, null, null);
   }
 }

@@ -33,6 +33,7 @@ public final class ExternalSort {
   private final ColumnFrame.Sharing sharing;
   private List<Block> runs = new ArrayList<>();
   private SortBuffer buffer;
+  private long spilledBytes;
   private long largestFrame = ValueWriter.FRAME_SIZE;
 
   private ExternalSort(SortOrder order, Workspace workspace) {
@@ -85,6 +86,7 @@ public final class ExternalSort {
   }
 
   private void spill() {
+    spilledBytes += buffer.bytes();
     runs.add(write(buffer.sorted()));
     buffer = new SortBuffer(order, workspace);
   }
@@ -93,6 +95,7 @@ public final class ExternalSort {
     if (runs.isEmpty()) {
       return buffer.sorted();
     }
+    workspace.noteShortage(spilledBytes + buffer.bytes(), 0);
     long openRun = FRAMES_PER_OPEN_RUN * largestFrame;
     if (buffer.bytes() + runs.size() * openRun <= workspace.tableMemory()) {
       // The last run need not go to disk.

@@ -30,6 +30,9 @@ public final class Aggregation {
   private final CombineTable table;
   private @Nullable Overflow overflow;
 
+  /** The sum of the tables of its parts, and theirs. */
+  private long partBytes;
+
   private Aggregation(
       Workspace workspace,
       Aggregator aggregator,
@@ -57,7 +60,9 @@ public final class Aggregation {
           if (turn == 0) {
             return all.table.entries();
           }
+          long held = all.table.bytes();
           Flow<Pair<Object, Object>> entries = all.finishParts(parts).rows();
+          workspace.noteShortage(held + all.partBytes, 0);
           Stash stash = parts.stash;
           stash.seal();
           return stash.isEmpty()
@@ -108,9 +113,11 @@ public final class Aggregation {
     for (int input = 0; input < inputs.size(); input++) {
       part.add(Math.max(input, AGGREGATES), inputs.get(input));
     }
+    partBytes += part.table.bytes();
     part.moveTableTo(parts);
     if (part.overflow != null) {
       parts.results.addAll(part.finishParts(part.overflow));
+      partBytes += part.partBytes;
     }
   }
 

@@ -29,10 +29,13 @@ public final class Grouping {
   private final @Nullable Overflow parent;
   private final ValueChains[] chains;
   private KeyIndex keys;
+  private long rows;
 
   // Once the table has been full, when it has only the hot key.
   private @Nullable Overflow overflow;
   private long hotPosition;
+  private long hotRows;
+  private long bytesPerRow;
   private final List<Object> hotTickets = new ArrayList<>(0);
   private Stash.@Nullable Writer hotValues;
 
@@ -62,6 +65,7 @@ public final class Grouping {
     pairs.batches().pushTo(batch -> add(input, batch, pairs, settled));
     if (hotValues != null) {
       hotTickets.add(hotValues.finish());
+      workspace.noteShortage(rows * bytesPerRow, hotRows * bytesPerRow);
     }
     return this;
   }
@@ -109,11 +113,13 @@ public final class Grouping {
 
   private void add(int input, PairBatch batch, PairInput source, boolean settled) {
     Columns values = batch.values();
+    rows += batch.size();
     if (overflow != null) {
       int[] hot = keys.findAll(batch.keys());
       overflow.write(input, overflow.positionsOf(batch, source), batch.keys(), values, hot);
       for (int i = 0; i < batch.size(); i++) {
         if (hot[i] != KeyIndex.ABSENT) {
+          hotRows++;
           Object value = values.get(i);
           requireNonNull(hotValues).accept(settled ? value : workspace.snapshots().of(value));
         }
@@ -166,6 +172,8 @@ public final class Grouping {
     for (int id = 1; id < keys.size(); id++) {
       hottest = count(id) > count(hottest) ? id : hottest;
     }
+    hotRows = count(hottest);
+    bytesPerRow = bytes() / Math.max(1, rows) + 1;
     hotPosition = keys.positions().longAt(hottest);
     overflow = new Overflow(workspace, chains.length + 1, expectedBytes, parent);
     for (int input = 0; input <= currentInput; input++) {

@@ -61,7 +61,7 @@ final class Load {
   Load(int executors, Duration taskTime) {
     metrics =
         new AttemptMetrics(
-            "host", 0, 0, taskTime.toNanos(), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, null, null);
+            "host", 0, 0, taskTime.toNanos(), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, null, null, null);
     for (int i = 0; i < executors; i++) {
       Address address = new Address("node" + i, "host" + i, "executor" + i);
       ExecutorInfo info = new ExecutorInfo(new ExecutorId("e" + i), address.host(), CORES, address);

@@ -282,6 +282,6 @@ final class ModelExecutor extends ModelClient {
 
   private AttemptMetrics metrics(long micros) {
     return new AttemptMetrics(
-        info.host(), 0, 0, micros * 1000, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, null, null);
+        info.host(), 0, 0, micros * 1000, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, null, null, null);
   }
 }

@@ -188,7 +188,7 @@ final class Story {
     open.remove(attempt);
     AttemptMetrics metrics =
         new AttemptMetrics(
-            "host", 0, 0, time.toNanos(), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, null, null);
+            "host", 0, 0, time.toNanos(), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, null, null, null);
     report(attempt.executor, new Ended(attempt.launch.attempt(), outcome, metrics));
     return attempt;
   }

@@ -310,7 +310,8 @@ class JournalTest {
 
   private static AttemptEnded ended(AttemptStarted attempt, long nanos) {
     AttemptMetrics metrics =
-        new AttemptMetrics("here", 0, 0, nanos, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, null, null);
+        new AttemptMetrics(
+            "here", 0, 0, nanos, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, null, null, null);
     return new AttemptEnded(
         RUN, attempt.stage(), attempt.partition(), attempt.attempt(), null, metrics);
   }
