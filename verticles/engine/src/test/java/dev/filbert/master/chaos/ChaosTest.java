@@ -10,14 +10,14 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** One round of each fault that needs no privileges. */
+/** One round of each fault that is quick and needs no privileges. */
 class ChaosTest {
   private static Testbed cluster;
   private static Chaos chaos;
 
   @BeforeAll
   static void startCluster(@TempDir Path folder) throws Exception {
-    cluster = new Testbed(folder, false);
+    cluster = new Testbed(folder, Testbed.Layout.APART, false);
     cluster.start();
     chaos = new Chaos(cluster);
   }
@@ -28,7 +28,7 @@ class ChaosTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = "SPLIT_NETWORK", mode = EnumSource.Mode.EXCLUDE)
+  @EnumSource(to = "DELETE_SCRATCH")
   void theAnswerIsTheSameAndEveryNodeGetsWorkAgain(Fault fault) throws Exception {
     Chaos.Round round = chaos.round(fault, new Random(1));
 

@@ -38,10 +38,6 @@ final class Network implements AutoCloseable {
     }
   }
 
-  boolean canSplit() {
-    return namespaces;
-  }
-
   /** The settings of a node in this JVM. */
   JsonObject ownSettings() {
     return namespaces ? beyondLoopback(SUBNET + 1, "") : new JsonObject();
@@ -65,6 +61,18 @@ final class Network implements AutoCloseable {
 
   void heal(List<Host> side) throws IOException, InterruptedException {
     attach(side, "near");
+  }
+
+  /** Limits what the host sends and receives. Packets queue for up to half a second. */
+  AutoCloseable slow(Host host, int kilobits) throws IOException, InterruptedException {
+    String inside = String.join(" ", host.prefix) + " ";
+    String limit = " root tbf burst 8k latency 500ms rate " + kilobits + "kbit";
+    run("tc qdisc add dev " + host.link + limit);
+    run(inside + "tc qdisc add dev eth0" + limit);
+    return () -> {
+      run("tc qdisc del dev " + host.link + " root");
+      run(inside + "tc qdisc del dev eth0 root");
+    };
   }
 
   @Override
@@ -107,7 +115,7 @@ final class Network implements AutoCloseable {
     }
   }
 
-  private static void run(String command) throws IOException, InterruptedException {
+  static void run(String command) throws IOException, InterruptedException {
     assertThat(new ProcessBuilder(command.split(" ")).inheritIO().start().waitFor())
         .as(command)
         .isZero();

@@ -20,7 +20,7 @@ class SharedFaultsTest {
   @Test
   void itServesOtherNodesAndOutlivesTheLeaderAndAnExecutor(@TempDir Path folder) throws Exception {
     Path marks = Files.createDirectory(folder.resolve("marks"));
-    try (var bed = new Testbed(folder, false)) {
+    try (var bed = new Testbed(folder, Testbed.Layout.APART, false)) {
       bed.start();
       Dataset<Long> reader = sums(bed.filbert().newRun("reader"), marks);
       assertThat(reader.reduce(Long::sum).await()).isEqualTo(TOTAL);

@@ -1,5 +1,8 @@
 package dev.filbert.master.chaos;
 
+import static dev.filbert.master.Node.Role.EXECUTOR;
+import static dev.filbert.master.Node.Role.SCHEDULER;
+
 import dev.filbert.Filbert;
 import dev.filbert.FilbertOptions;
 import dev.filbert.Run;
@@ -12,36 +15,64 @@ import dev.filbert.master.Waits;
 import dev.filbert.master.chaos.Network.Host;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Two schedulers and two executors, each a process, and a submitter in this JVM. */
+/** Nodes that are each a process, and a submitter in this JVM. */
 final class Testbed implements AutoCloseable {
-  private static final List<Role> ROLES =
-      List.of(Role.SCHEDULER, Role.SCHEDULER, Role.EXECUTOR, Role.EXECUTOR);
+  /** The roles of each node. */
+  enum Layout {
+    APART(Set.of(SCHEDULER), Set.of(SCHEDULER), Set.of(EXECUTOR), Set.of(EXECUTOR)),
+    TOGETHER(Set.of(Role.values()), Set.of(Role.values()), Set.of(Role.values()));
 
-  /** A node's host and folder, and the process that is there now. */
+    @SuppressWarnings("ImmutableEnumChecker") // They are.
+    private final List<Set<Role>> nodes;
+
+    @SafeVarargs
+    Layout(Set<Role>... nodes) {
+      this.nodes = List.of(nodes);
+    }
+  }
+
+  /** A node's host and disk, and the process that is there now. */
   final class Place {
     final Host host;
-    final Role role;
-    final Path workDir;
+    final Set<Role> roles;
+    final Path disk = folder.resolve("node" + places.size());
+    final Path workDir = disk.resolve("work");
     Jvm jvm;
 
-    Place(Host host, Role role, int number) {
+    Place(Host host, Set<Role> roles) throws IOException, InterruptedException {
       this.host = host;
-      this.role = role;
-      workDir = folder.resolve(role.name().toLowerCase(Locale.ROOT) + number);
+      this.roles = roles;
+      Files.createDirectories(disk);
+      if (namespaces) {
+        Network.run("mount -t tmpfs -o size=32m disk " + disk);
+      }
     }
 
     void start() throws IOException {
       JsonObject own = settings(host.settings()).put("work-dir", workDir.toString());
       own.put("cluster.port", host.port());
-      Path log = Path.of(workDir + "-" + ++starts + ".log");
-      jvm = new Jvm(host.prefix(), log, NodeMain.class, own.encode(), role.name());
+      Path log = Path.of(disk + "-" + ++starts + ".log");
+      var args = Stream.concat(Stream.of(own.encode()), roles.stream().map(Role::name));
+      jvm = new Jvm(host.prefix(), log, NodeMain.class, args.toArray(String[]::new));
+    }
+
+    /** Does what a supervisor does, and tells whether the process had ended. */
+    boolean restartIfDead() throws IOException {
+      boolean dead = !jvm.handle().isAlive();
+      if (dead) {
+        Waits.until("the removal of " + disk, () -> !isMember());
+        start();
+      }
+      return dead;
     }
 
     boolean isMember() {
@@ -51,15 +82,17 @@ final class Testbed implements AutoCloseable {
 
   final Network network;
   final Path folder;
-  private final List<Place> places = new ArrayList<>();
+  final List<Place> places = new ArrayList<>();
+  private final boolean namespaces;
   private Filbert filbert;
   private int starts;
 
-  Testbed(Path folder, boolean namespaces) throws IOException, InterruptedException {
+  Testbed(Path folder, Layout layout, boolean namespaces) throws IOException, InterruptedException {
     this.folder = folder;
+    this.namespaces = namespaces;
     network = new Network(namespaces);
-    for (Host host : network.addHosts(ROLES.size())) {
-      places.add(new Place(host, ROLES.get(places.size()), places.size()));
+    for (Host host : network.addHosts(layout.nodes.size())) {
+      places.add(new Place(host, layout.nodes.get(places.size())));
     }
   }
 
@@ -85,27 +118,23 @@ final class Testbed implements AutoCloseable {
 
   Place leader() {
     List<String> oldestFirst = members();
-    return withRole(Role.SCHEDULER).stream()
+    return withRole(SCHEDULER).stream()
         .min(Comparator.comparingInt(place -> oldestFirst.indexOf(place.host.address())))
         .orElseThrow();
   }
 
   List<Place> withRole(Role role) {
-    return places.stream().filter(place -> place.role == role).toList();
+    return places.stream().filter(place -> place.roles.contains(role)).toList();
   }
 
   /** Restarts what has died, and waits until every node is back and every executor has work. */
   void recover() throws IOException {
     for (Place place : places) {
-      if (!place.jvm.handle().isAlive()) {
-        Waits.until("the removal of " + place.workDir, () -> !place.isMember());
-        place.start();
-      }
+      place.restartIfDead();
       place.jvm.awaitOutput(NodeMain.READY);
     }
     Waits.until("all members", () -> places.stream().allMatch(Place::isMember));
-    Waits.until(
-        "work on every executor", () -> workingExecutors() == withRole(Role.EXECUTOR).size());
+    Waits.until("work on every executor", () -> workingExecutors() == withRole(EXECUTOR).size());
   }
 
   @Override
@@ -123,7 +152,7 @@ final class Testbed implements AutoCloseable {
   private long workingExecutors() {
     Run run = filbert.newRun("roll call");
     List<String> ids =
-        run.range(0, 4, 4).map(n -> TaskContext.get().executorId()).collect().await();
+        run.range(0, 6, 6).map(n -> TaskContext.get().executorId()).collect().await();
     run.close().await();
     return ids.stream().distinct().count();
   }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** Two jobs over three shuffles, whose answer changes if any record is lost, doubled or moved. */
@@ -36,7 +37,8 @@ final class Workload {
 
   private Workload() {}
 
-  static Future<Answer> run(Run run, Path output) {
+  /** The second job is repeated for as long as it is told to {@code goOn}. */
+  static Future<Answer> run(Run run, Path output, BooleanSupplier goOn) {
     LongAccumulator inputs = run.longAccumulator("inputs");
     DoubleAccumulator total = run.doubleAccumulator("total");
     PairDataset<Long, Double> sums =
@@ -60,8 +62,18 @@ final class Workload {
     return slowed(groups)
         .map(Workload::line)
         .saveAsTextFile(output.toString())
-        .compose(saved -> sums.collect())
+        .compose(saved -> collectWhile(goOn, slowed(sums)))
         .map(collected -> new Answer(read(output), collected, inputs.value(), total.value()));
+  }
+
+  private static <T> Future<List<T>> collectWhile(BooleanSupplier goOn, Dataset<T> dataset) {
+    return dataset
+        .collect()
+        .compose(
+            first ->
+                goOn.getAsBoolean()
+                    ? collectWhile(goOn, dataset).expecting(first::equals)
+                    : Future.succeededFuture(first));
   }
 
   /** Each task takes a moment, so that a fault finds some of them running. */
