@@ -87,6 +87,10 @@ class ClusterCommandsTest {
                 .run("submit", "wordcount", "input=" + text, "--retries=1", "--timeout=soon")
                 .message(2))
         .contains("'timeout'");
+    for (String command : List.of("run", "submit")) {
+      assertThat(shell.run(command, "wordcount", "input=" + text, "top=4294967298").message(2))
+          .contains("'top' must be a whole number from 0 to 2147483647");
+    }
 
     shell.environment.put("FILBERT_TOKEN", "not-the-token-of-that-node");
     assertThat(shell.run("programs").message(2)).contains("FILBERT_TOKEN");

@@ -3,6 +3,7 @@ package dev.filbert.host;
 import dev.filbert.Program;
 import dev.filbert.RunOptions;
 import dev.filbert.host.program.Arguments;
+import dev.filbert.host.program.ExactArguments;
 import io.vertx.core.json.JsonObject;
 
 /**
@@ -12,6 +13,10 @@ import io.vertx.core.json.JsonObject;
  */
 public record Submission(
     String name, Program program, JsonObject args, RunOptions options, boolean needsJson) {
+  public Submission {
+    args = ExactArguments.of(args);
+  }
+
   /** A program that was asked for by name. */
   public static Submission named(
       String name, Program program, JsonObject args, RunOptions options) {

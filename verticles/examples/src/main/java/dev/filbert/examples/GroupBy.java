@@ -57,7 +57,8 @@ public final class GroupBy implements Program {
         Parameter.optional("subtotals", STRING, "'skip' or 'keep' totals within the table", ""),
         Parameter.optional("notes", STRING, "'skip' or 'keep' comments and footnotes", ""),
         Parameter.optional("repeatedHeaders", STRING, "'skip' or 'keep' copies of the header", ""),
-        Parameter.optional("skipLines", INTEGER, "the lines above the header; -1 finds it", -1),
+        Parameter.optional("skipLines", INTEGER, "the lines above the header; -1 finds it", -1)
+            .between(-1, Integer.MAX_VALUE),
         Parameter.optional("charset", STRING, "the charset of the files", "UTF-8"));
   }
 

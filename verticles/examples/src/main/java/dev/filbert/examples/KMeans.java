@@ -50,17 +50,15 @@ public final class KMeans implements Program {
     return List.of(
         Parameter.required(
             "input", STRING, "a point on each line, as numbers with spaces or commas between"),
-        Parameter.required("k", INTEGER, "how many clusters to find"),
-        Parameter.optional("iterations", INTEGER, "the most rounds to run", 20));
+        Parameter.required("k", INTEGER, "how many clusters to find").between(1, Integer.MAX_VALUE),
+        Parameter.optional("iterations", INTEGER, "the most rounds to run", 20)
+            .between(1, Integer.MAX_VALUE));
   }
 
   @Override
   public Future<List<Cluster>> execute(Run run, JsonObject args) {
     int k = args.getInteger("k");
     int iterations = args.getInteger("iterations");
-    if (k < 1 || iterations < 1) {
-      throw new IllegalArgumentException("k and iterations must be at least 1");
-    }
     Dataset<double[]> points =
         run.textFile(args.getString("input"))
             .filter(line -> !line.isBlank() && !line.startsWith("#"))

@@ -38,16 +38,15 @@ public final class PageRank implements Program {
   public List<Parameter> parameters() {
     return List.of(
         Parameter.required("input", STRING, "lines of 'source target'; # starts a comment"),
-        Parameter.optional("iterations", INTEGER, "how many rounds to run", 20),
-        Parameter.optional("top", INTEGER, "how many vertices to give", 20));
+        Parameter.optional("iterations", INTEGER, "how many rounds to run", 20)
+            .between(0, Integer.MAX_VALUE),
+        Parameter.optional("top", INTEGER, "how many vertices to give", 20)
+            .between(0, Integer.MAX_VALUE));
   }
 
   @Override
   public Future<List<Pair<Long, Double>>> execute(Run run, JsonObject args) {
     int iterations = args.getInteger("iterations");
-    if (iterations < 0) {
-      throw new IllegalArgumentException("iterations must not be negative");
-    }
     PairDataset<Long, Long> edges =
         run.textFile(args.getString("input"))
             .filter(line -> !line.isBlank() && !line.stripLeading().startsWith("#"))

@@ -51,7 +51,8 @@ public final class WebLog implements Program {
   public List<Parameter> parameters() {
     return List.of(
         Parameter.required("input", STRING, "access logs, which may be gzipped"),
-        Parameter.optional("top", INTEGER, "how many clients to give", 20));
+        Parameter.optional("top", INTEGER, "how many clients to give", 20)
+            .between(0, Integer.MAX_VALUE));
   }
 
   @Override

@@ -30,7 +30,8 @@ public final class WordCount implements Program {
   public List<Parameter> parameters() {
     return List.of(
         Parameter.required("input", STRING, "a text file, a folder or a glob"),
-        Parameter.optional("top", INTEGER, "how many words to give", 20),
+        Parameter.optional("top", INTEGER, "how many words to give", 20)
+            .between(0, Integer.MAX_VALUE),
         Parameter.optional("charset", STRING, "the charset of the files", "UTF-8"));
   }
 

@@ -9,6 +9,9 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.filbert.Filbert;
 import dev.filbert.Pair;
+import dev.filbert.Parameter;
+import dev.filbert.Program;
+import dev.filbert.Run;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -17,6 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.ServiceLoader;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -47,6 +51,34 @@ class ProgramsTest {
         run(filbert, "wordcount", "input", file("b2B Été’été😀𐐀x\nz_a"), "top", 4);
     assertThat(words)
         .containsExactly(Pair.of("b", 2L), Pair.of("été", 2L), Pair.of("a", 1L), Pair.of("z", 1L));
+  }
+
+  @Test
+  void everyWholeNumberOfABuiltInProgramIsRefusedBeyondAnInt() {
+    assertThat(ServiceLoader.load(Program.class))
+        .flatExtracting(Program::parameters)
+        .filteredOn(parameter -> parameter.type() == Parameter.Type.INTEGER)
+        .isNotEmpty()
+        .allMatch(parameter -> parameter.min() >= -1 && parameter.max() <= Integer.MAX_VALUE);
+    assertThatThrownBy(() -> run(filbert, "wordcount", "input", "a", "top", 4_294_967_298L))
+        .hasMessageContaining("'top' must be a whole number from 0 to 2147483647");
+  }
+
+  @Test
+  void aTaskReadsLongArgumentsOnlyAsATypeThatTheyFit() {
+    JsonObject args = JsonObject.of("n", 4_294_967_298L, "nested", JsonObject.of("m", 1));
+    Program asLong =
+        (run, given) ->
+            run.range(0, 1, 1)
+                .map(i -> given.getLong("n") + given.getJsonObject("nested").getLong("m"))
+                .first();
+    Program asInt = (run, given) -> run.range(0, 1, 1).map(i -> given.getInteger("n")).first();
+    filbert.register("asLong", asLong).register("asInt", asInt);
+
+    assertThat(filbert.submit("asLong", args).compose(Run::result).await())
+        .isEqualTo(4_294_967_299L);
+    assertThatThrownBy(() -> filbert.submit("asInt", args).compose(Run::result).await())
+        .hasMessageContaining("'n' does not fit an int");
   }
 
   @Test

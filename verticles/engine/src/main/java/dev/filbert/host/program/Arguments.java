@@ -21,7 +21,7 @@ public final class Arguments {
   /**
    * A copy of the arguments with the defaults filled in.
    *
-   * @throws IllegalArgumentException if one is unknown, missing or of the wrong type
+   * @throws IllegalArgumentException if one is unknown, missing, of the wrong type or out of range
    */
   public static JsonObject check(Program program, JsonObject args) {
     List<Parameter> declared = program.parameters();
@@ -94,7 +94,10 @@ public final class Arguments {
     boolean fits =
         switch (parameter.type()) {
           case STRING -> value instanceof String;
-          case INTEGER -> isWhole(value);
+          case INTEGER ->
+              isWhole(value)
+                  && ((Number) value).longValue() >= parameter.min()
+                  && ((Number) value).longValue() <= parameter.max();
           case NUMBER -> value instanceof Number number && Double.isFinite(number.doubleValue());
           case BOOLEAN -> value instanceof Boolean;
           case ARRAY -> value instanceof JsonArray;
@@ -123,7 +126,10 @@ public final class Arguments {
     String expected =
         switch (parameter.type()) {
           case STRING -> "text";
-          case INTEGER -> "a whole number";
+          case INTEGER ->
+              parameter.min() == Long.MIN_VALUE && parameter.max() == Long.MAX_VALUE
+                  ? "a whole number"
+                  : "a whole number from " + parameter.min() + " to " + parameter.max();
           case NUMBER -> "a number";
           case BOOLEAN -> "true or false";
           case ARRAY -> "a JSON array";

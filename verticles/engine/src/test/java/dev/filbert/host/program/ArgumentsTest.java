@@ -25,7 +25,7 @@ class ArgumentsTest {
         public List<Parameter> parameters() {
           return List.of(
               Parameter.required("input", Parameter.Type.STRING, "A file"),
-              Parameter.optional("top", Parameter.Type.INTEGER, "", 20),
+              Parameter.optional("top", Parameter.Type.INTEGER, "", 20).between(0, 100),
               Parameter.optional("share", Parameter.Type.NUMBER, "", null),
               Parameter.optional("exact", Parameter.Type.BOOLEAN, "", null),
               Parameter.optional("tags", Parameter.Type.ARRAY, "", null));
@@ -48,6 +48,36 @@ class ArgumentsTest {
       assertThatThrownBy(() -> check("{'input':'a','top':" + top + "}"))
           .hasMessageContaining("'top' must be a whole number");
     }
+  }
+
+  @Test
+  void refusesAWholeNumberOutsideItsRange() {
+    for (long top : new long[] {-1, 101, 4_294_967_298L}) {
+      assertThatThrownBy(() -> check("{'input':'a','top':" + top + "}"))
+          .hasMessage("The argument 'top' must be a whole number from 0 to 100, not '%d'.", top);
+    }
+    assertThat(check("{'input':'a','top':0}").getInteger("top")).isZero();
+    assertThat(check("{'input':'a','top':100}").getInteger("top")).isEqualTo(100);
+    assertThatThrownBy(() -> Parameter.required("input", Parameter.Type.STRING, "").between(0, 1))
+        .hasMessageContaining("'input' has no whole numbers");
+  }
+
+  @Test
+  void aNumberIsReadOnlyAsATypeThatItFits() {
+    JsonObject args =
+        ExactArguments.of(
+            new JsonObject("{\"long\":4294967298,\"half\":2.5,\"huge\":1e19,\"two\":2.0}"));
+
+    assertThat(args.getLong("long")).isEqualTo(4_294_967_298L);
+    assertThat(args.getDouble("half")).isEqualTo(2.5);
+    assertThat(args.getInteger("two")).isEqualTo(2);
+    assertThat(args.getInteger("absent", 7)).isEqualTo(7);
+    assertThat(args.getLong("absent")).isNull();
+    assertThatThrownBy(() -> args.getInteger("long"))
+        .hasMessageContaining("'long' does not fit an int");
+    assertThatThrownBy(() -> args.getInteger("half", 1)).hasMessageContaining("'half'");
+    assertThatThrownBy(() -> args.getLong("huge")).hasMessageContaining("does not fit a long");
+    assertThatThrownBy(() -> args.getLong("half", 1L)).hasMessageContaining("'half'");
   }
 
   @Test
