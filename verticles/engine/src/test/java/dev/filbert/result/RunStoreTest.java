@@ -73,6 +73,45 @@ class RunStoreTest {
   }
 
   @Test
+  void aSearchByProgramAndTimeReachesBeyondThePageAndTheRestart() {
+    List<String> ids = new ArrayList<>();
+    List<Long> times = new ArrayList<>();
+    try (var host = start("runs.max-retained", 1)) {
+      for (String program : List.of("jobs", "text", "jobs", "text", "text")) {
+        String id = host.submit("program", program);
+        long submitted = host.once(id, "succeeded").getLong("submitted");
+        ids.add(id);
+        times.add(submitted);
+        await().pollDelay(Duration.ZERO).until(() -> System.currentTimeMillis() > submitted);
+      }
+      checkSearches(host, ids, times);
+    }
+    try (var host = start()) {
+      checkSearches(host, ids, times);
+    }
+  }
+
+  private static void checkSearches(BusHost host, List<String> ids, List<Long> times) {
+    JsonObject page = host.ask("list", "program", "jobs", "limit", 1);
+    assertThat(column(page, "runs", "id")).containsExactly(ids.get(2));
+    page = host.ask("list", "program", "jobs", "limit", 1, "cursor", page.getString("next"));
+    assertThat(column(page, "runs", "id")).containsExactly(ids.get(0));
+    assertThat(page.containsKey("next")).isFalse();
+    assertThat(column(host.ask("list", "since", times.get(1), "until", times.get(3)), "runs", "id"))
+        .containsExactly(ids.get(2), ids.get(1));
+    assertThat(
+            column(
+                host.ask("list", "program", "text", "until", times.get(4), "limit", 1),
+                "runs",
+                "id"))
+        .containsExactly(ids.get(3));
+    for (String other : List.of("job", "JOBS", "%", "jobs\"", "\0")) {
+      assertThat(column(host.ask("list", "program", other), "runs", "id")).isEmpty();
+    }
+    assertThat(host.refusal("list", "since", "today")).contains("400", "'since'");
+  }
+
+  @Test
   void runsResultsAndKeysOutliveTheHostAndItsMemory() {
     List<Object> ids = new ArrayList<>();
     JsonObject first;

@@ -123,6 +123,8 @@ class TriesTest {
       assertThat(run.getString("cancelReason")).contains("timeout is 50 ms");
       assertThat(run.getInteger("try")).isEqualTo(1);
       assertThat(host.refusal("submit", "program", "echo", "timeout", "soon")).startsWith("400");
+      assertThat(host.refusal("submit", "program", "echo", "timeout", "0s"))
+          .contains("400", "from 1ms");
       assertThat(host.refusal("submit", "program", "echo", "retries", -1)).startsWith("400");
     }
   }

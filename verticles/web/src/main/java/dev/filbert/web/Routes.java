@@ -71,7 +71,10 @@ final class Routes {
     add(GET, API + "/stats", query(Operation.STATS));
     add(GET, API + "/shared", query(Operation.SHARED));
     add(DELETE, API + "/shared/:name", query(Operation.DROP_SHARED));
-    add(GET, API + "/runs", query(Operation.LIST, "limit", "cursor", "state"));
+    add(
+        GET,
+        API + "/runs",
+        query(Operation.LIST, "limit", "cursor", "state", "program", "since", "until"));
     add(POST, API + "/runs", request -> submit(request, uploads));
     add(GET, RUN + "/logs", query(Operation.LOGS, "after"));
     add(POST, RUN + "/cancel", command(Operation.CANCEL));

@@ -118,6 +118,18 @@ class ClusterTest {
   }
 
   @Test
+  void aSearchFindsTheRunsOfOtherNodes() {
+    JsonObject search = JsonObject.of("program", "Remote", "since", System.currentTimeMillis());
+    JsonObject remote = JsonObject.of("program", "Remote", "args", JsonObject.of("length", 1));
+    String id = ask(first, "filbert.runs.submit", remote).getString("id");
+    ask(first, "filbert.runs.submit", JsonObject.of("program", "count"));
+
+    assertThat(ask(second, "filbert.runs.list", search.put("limit", 1)).getJsonArray("runs"))
+        .extracting(run -> ((JsonObject) run).getString("id"))
+        .containsExactly(id);
+  }
+
+  @Test
   void oneKeyGivesOneRunWhicheverNodeIsAsked() {
     JsonObject submission = JsonObject.of("program", "count", "idempotencyKey", "once");
 

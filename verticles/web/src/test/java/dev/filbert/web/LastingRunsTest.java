@@ -184,6 +184,9 @@ class LastingRunsTest {
       assertThat(b.get("/runs/" + plain + "/result?wait=2m").text()).contains("was lost");
       assertThat(b.result(uploaded)).isEqualTo(14);
       assertThat(b.get("/runs").json().getJsonArray("runs")).hasSize(4);
+      assertThat(b.get("/runs?program=plain&since=1").json().getJsonArray("runs"))
+          .extracting(run -> ((JsonObject) run).getString("id"))
+          .containsExactly(plain);
       assertThat(a.log() + b.log()).doesNotContain(PostgresServer.PASSWORD, "run store");
     } finally {
       vertx.close().await();

@@ -6,6 +6,7 @@ import dev.filbert.host.RunHost;
 import dev.filbert.host.bus.History.Stored;
 import dev.filbert.host.journal.RunState;
 import dev.filbert.host.store.Retention;
+import dev.filbert.host.store.RunSearch;
 import dev.filbert.host.store.RunStore;
 import dev.filbert.host.store.StoreFailure;
 import io.vertx.core.Context;
@@ -238,11 +239,11 @@ final class Custodian {
   private void shareLatest() {
     int limit = settings.integer("runs.max-retained", 1, Integer.MAX_VALUE);
     store
-        .call(context, () -> store.list(null, Long.MAX_VALUE, "", limit))
+        .call(context, () -> RunSearch.ALL.readFrom(store, Long.MAX_VALUE, "", limit))
         .onSuccess(rows -> share(rows.iterator(), settings.bytes("runs.retained-size")));
   }
 
-  private void share(Iterator<RunStore.Listed> rows, long room) {
+  private void share(Iterator<RunSearch.Listed> rows, long room) {
     if (rows.hasNext() && room > 0 && !host.isDraining()) {
       history
           .find(rows.next().summary().getString("id"))

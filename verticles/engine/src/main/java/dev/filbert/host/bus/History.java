@@ -2,6 +2,7 @@ package dev.filbert.host.bus;
 
 import dev.filbert.host.RunHost;
 import dev.filbert.host.Ticket;
+import dev.filbert.host.store.RunSearch;
 import dev.filbert.host.store.RunStore;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -74,13 +75,13 @@ record History(Context context, RunHost host, Peers peers, @Nullable RunStore st
   /** Adds the stored runs that no host lists from its memory. */
   Future<RunList> addTo(RunList listing) {
     RunStore from = store;
-    Future<List<RunStore.Listed>> page =
+    Future<List<RunSearch.Listed>> page =
         from == null
             ? Future.succeededFuture(List.of())
             : from.call(context, () -> listing.readFrom(from));
     return page.map(
         rows -> {
-          for (RunStore.Listed row : rows) {
+          for (RunSearch.Listed row : rows) {
             boolean atPeer =
                 row.isOwned() && !row.summary().containsKey("ended") && peers.knows(row.owner());
             if (!atPeer && host.find(row.summary().getString("id")).isEmpty()) {

@@ -8,7 +8,6 @@ import java.security.MessageDigest;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -117,24 +116,27 @@ public record Request(JsonObject json) {
 
   /** The field {@code wait}, of at most five minutes. */
   public long waitMillis() {
-    return millis("wait", MAX_WAIT_MILLIS, "500ms or 30s, of at most 5m");
+    return millis("wait", 0, MAX_WAIT_MILLIS, "500ms or 30s, of at most 5m");
   }
 
-  /** The field {@code timeout}; 0 for none. */
+  /** The field {@code timeout}; 0 if it is left out. */
   long timeoutMillis() {
-    return millis("timeout", MAX_TIMEOUT_MILLIS, "30s, 10m or 2h, of at most 365d");
+    return millis("timeout", 1, MAX_TIMEOUT_MILLIS, "30s, 10m or 2h, from 1ms to 365d");
   }
 
   /** A duration such as 500ms, 30s or 2m. A bare number is seconds. */
-  private long millis(String field, long max, String examples) {
-    String text = Objects.requireNonNullElse(name(field), "0");
+  private long millis(String field, long min, long max, String examples) {
+    String text = name(field);
+    if (text == null) {
+      return 0;
+    }
     int digits = 0;
     while (digits < text.length() && Character.isDigit(text.charAt(digits))) {
       digits++;
     }
     Long unit = UNIT_MILLIS.get(text.substring(digits));
     long amount = wholeOrNegative(text.substring(0, digits));
-    if (unit == null || amount < 0 || amount > max / unit) {
+    if (unit == null || amount < min || amount > max / unit) {
       throw invalid(field, "a duration such as " + examples);
     }
     return amount * unit;

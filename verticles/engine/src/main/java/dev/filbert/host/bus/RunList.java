@@ -3,6 +3,7 @@ package dev.filbert.host.bus;
 import dev.filbert.host.HostedRun;
 import dev.filbert.host.journal.Journal;
 import dev.filbert.host.journal.RunState;
+import dev.filbert.host.store.RunSearch;
 import dev.filbert.host.store.RunStore;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
@@ -30,35 +31,39 @@ final class RunList {
   }
 
   private final int limit;
-  private final @Nullable String state;
-  private final @Nullable Place cursor;
+  private final RunSearch search;
+  private final Place cursor;
   private final TreeMap<Place, Supplier<JsonObject>> runs = new TreeMap<>(Place.NEWEST_FIRST);
   private boolean more;
 
   RunList(Request request) {
     limit = request.count("limit", DEFAULT_LIMIT, 1, MAX_LIMIT);
-    state = request.name("state");
+    String state = request.name("state");
     if (state != null
         && Arrays.stream(RunState.values()).noneMatch(known -> known.label().equals(state))) {
       throw new Refusal(
           400, "The field 'state' must be queued, running, succeeded, failed or cancelled.");
     }
+    search =
+        new RunSearch(
+            state, request.name("program"), request.number("since", 0, 0, Long.MAX_VALUE));
+    Place until = new Place(request.number("until", Long.MAX_VALUE, 0, Long.MAX_VALUE), "");
     String text = request.name("cursor");
     if (text != null && !text.matches("\\d{1,18}\\.[\\w-]+")) {
       throw new Refusal(400, "The field 'cursor' must be the 'next' of an earlier page.");
     }
-    cursor =
+    Place next =
         text == null
-            ? null
+            ? until
             : new Place(
                 Long.parseLong(text.substring(0, text.indexOf('.'))),
                 text.substring(text.indexOf('.') + 1));
+    cursor = Place.NEWEST_FIRST.compare(next, until) > 0 ? next : until;
   }
 
   /** The store's candidates for this page. It blocks. */
-  List<RunStore.Listed> readFrom(RunStore store) {
-    Place before = cursor == null ? new Place(Long.MAX_VALUE, "") : cursor;
-    return store.list(state, before.submitted, before.id, limit + 1);
+  List<RunSearch.Listed> readFrom(RunStore store) {
+    return search.readFrom(store, cursor.submitted, cursor.id, limit + 1);
   }
 
   void add(HostedRun hosted) {
@@ -66,6 +71,7 @@ final class RunList {
     offer(
         new Place(run.submitted(), run.id()),
         run.state().label(),
+        run.program(),
         () -> hosted.masks().hide(run.report().summary()));
   }
 
@@ -73,6 +79,7 @@ final class RunList {
     offer(
         new Place(summary.getLong("submitted"), summary.getString("id")),
         summary.getString("state"),
+        summary.getString("program"),
         () -> summary);
   }
 
@@ -81,9 +88,10 @@ final class RunList {
     more |= page.containsKey("next");
   }
 
-  private void offer(Place place, String itsState, Supplier<JsonObject> summary) {
-    if ((state == null || state.equals(itsState))
-        && (cursor == null || Place.NEWEST_FIRST.compare(place, cursor) > 0)) {
+  private void offer(
+      Place place, String state, @Nullable String program, Supplier<JsonObject> summary) {
+    if (search.admits(state, program, place.submitted)
+        && Place.NEWEST_FIRST.compare(place, cursor) > 0) {
       runs.putIfAbsent(place, summary);
       if (runs.size() > limit) {
         runs.pollLastEntry();

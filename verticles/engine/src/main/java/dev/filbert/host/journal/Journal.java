@@ -70,6 +70,10 @@ public final class Journal {
     return title.id();
   }
 
+  public @Nullable String program() {
+    return title.program();
+  }
+
   public long submitted() {
     return submitted;
   }

@@ -39,7 +39,7 @@ public final class RunStore {
 
   private static final int THREADS = 4;
   private static final int MAX_CALLS = 4_096;
-  private static final String UNOWNED = "owner not in (select id from filbert_hosts)";
+  static final String UNOWNED = "owner not in (select id from filbert_hosts)";
 
   /** What is written once. The {@code ticket} is sealed; {@code program} names what to execute. */
   public record Birth(
@@ -64,8 +64,6 @@ public final class RunStore {
 
   /** An unfinished run whose owner has gone. */
   public record Stray(String id, @Nullable String program, boolean isUpload) {}
-
-  public record Listed(String owner, boolean isOwned, JsonObject summary) {}
 
   final Sql sql;
   final Seal seal;
@@ -288,25 +286,6 @@ public final class RunStore {
   public boolean owns(String id) {
     String query = "select 1 from filbert_runs where id = ? and owner = ?";
     return sql.first(query, row -> true, id, host).isPresent();
-  }
-
-  /** The runs before a place, newest first. */
-  public List<Listed> list(@Nullable String state, long submitted, String id, int limit) {
-    return sql.all(
-        "select owner, "
-            + UNOWNED
-            + """
-            , summary from filbert_runs
-            where state like ? and submitted <= ? and (submitted, length(id), id) < (?, ?, ?)
-            order by submitted desc, length(id) desc, id desc limit ?\
-            """,
-        row -> new Listed(row.getString(1), !row.getBoolean(2), new JsonObject(row.getString(3))),
-        state == null ? "%" : state,
-        submitted,
-        submitted,
-        id.length(),
-        id,
-        limit);
   }
 
   public StoredLogs logs() {
