@@ -30,12 +30,12 @@ final class Route {
 
   private final String node;
   private final MessageProducer<byte[]> producer;
-  private final Seal.Sealer sealer;
   private final BlockingPool sealing;
   private final AtomicLong smallBacklog = new AtomicLong();
   private final AtomicLong largeBacklog = new AtomicLong();
   private final Deque<Future<Void>> lanes =
       new ArrayDeque<>(Collections.nCopies(LARGE_AT_ONCE, Future.succeededFuture()));
+  private volatile Seal.Sealer sealer;
   private volatile boolean heardFrom;
   private volatile long skipUntil = System.nanoTime();
   private volatile long downUntil = System.nanoTime();
@@ -72,6 +72,7 @@ final class Route {
   }
 
   byte[] seal(byte[] plain) {
+    sealer = sealer.renewed();
     return sealer.seal(node, plain);
   }
 

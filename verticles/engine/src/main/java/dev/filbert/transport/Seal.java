@@ -1,13 +1,15 @@
 package dev.filbert.transport;
 
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import javax.crypto.AEADBadTagException;
 import javax.crypto.Cipher;
@@ -19,7 +21,7 @@ import javax.crypto.spec.SecretKeySpec;
 /**
  * Encrypts and authenticates bytes with AES-GCM. Thread-safe.
  *
- * <p>Sealed bytes are a salt, a serial number and segments. Each {@link Sealer} has a random salt,
+ * <p>Sealed bytes are a salt, a serial number and segments. Each {@link Sealer} has its own salt,
  * from which its key is derived, and counts its nonces, so none repeats however long a secret is in
  * use. The layout is the same in every protocol version, so that versions can tell each other
  * apart.
@@ -35,14 +37,17 @@ public final class Seal {
    */
   private static final int SEGMENT_BYTES = 2048;
 
-  private static final int MAX_KNOWN_SEALERS = 4096;
+  static final int MAX_KNOWN_SEALERS = 4096;
+  private static final long RENEW_MILLIS = TimeUnit.MINUTES.toMillis(10);
   private static final SecureRandom RANDOM = new SecureRandom();
   private static final ThreadLocal<Cipher> CIPHER = ThreadLocal.withInitial(Seal::newCipher);
 
   private record Origin(SecretKey key, SeenSerials seen) {}
 
   private final byte[] rootKey;
-  private final Map<ByteBuffer, Origin> origins = new LinkedHashMap<>(16, 0.75f, true);
+
+  /** The youngest sealers, by salt. Once there are enough, any older one counts as a replay. */
+  private final NavigableMap<BigInteger, Origin> origins = new TreeMap<>();
 
   /** A seal that opens only what was sealed with the same secret for the same purpose. */
   public Seal(String secret, String purpose) {
@@ -61,12 +66,20 @@ public final class Seal {
   /** Seals under a key of its own. Thread-safe. */
   public final class Sealer {
     private final byte[] salt = new byte[SALT_BYTES];
+    private final long born = System.currentTimeMillis();
     private final SecretKey key;
     private final AtomicLong serials = new AtomicLong();
 
+    /** The salt is the time in six bytes, and ten random ones. */
     private Sealer() {
       RANDOM.nextBytes(salt);
+      ByteBuffer.wrap(salt).putInt((int) (born >> Short.SIZE)).putShort((short) born);
       key = keyOf(salt);
+    }
+
+    /** Itself or, before it is old enough for {@link #openOnce} to forget it, a new one. */
+    Sealer renewed() {
+      return Math.abs(System.currentTimeMillis() - born) < RENEW_MILLIS ? this : new Sealer();
     }
 
     /** Seals bytes so that they open only under the same {@code label}. */
@@ -95,9 +108,9 @@ public final class Seal {
     if (length < 0 || body != length + segments(length) * TAG_BYTES) {
       return Optional.empty();
     }
-    ByteBuffer salt = ByteBuffer.wrap(Arrays.copyOf(sealed, SALT_BYTES));
+    BigInteger salt = new BigInteger(1, sealed, 0, SALT_BYTES);
     long serial = ByteBuffer.wrap(sealed).getLong(SALT_BYTES);
-    SecretKey key = knownKey(salt).orElseGet(() -> keyOf(salt.array()));
+    SecretKey key = knownKey(salt).orElseGet(() -> keyOf(Arrays.copyOf(sealed, SALT_BYTES)));
     byte[] plain = new byte[length];
     if (!crypt(Cipher.DECRYPT_MODE, key, serial, label, plain, sealed)) {
       return Optional.empty();
@@ -105,17 +118,16 @@ public final class Seal {
     return record(salt, key, serial) || !once ? Optional.of(plain) : Optional.empty();
   }
 
-  private synchronized Optional<SecretKey> knownKey(ByteBuffer salt) {
+  private synchronized Optional<SecretKey> knownKey(BigInteger salt) {
     return Optional.ofNullable(origins.get(salt)).map(Origin::key);
   }
 
   /** Notes an authentic serial number, and returns whether it is new. */
-  private synchronized boolean record(ByteBuffer salt, SecretKey key, long serial) {
+  private synchronized boolean record(BigInteger salt, SecretKey key, long serial) {
     Origin origin = origins.computeIfAbsent(salt, s -> new Origin(key, new SeenSerials()));
-    if (origins.size() > MAX_KNOWN_SEALERS) {
-      origins.remove(origins.keySet().iterator().next());
-    }
-    return origin.seen.add(serial);
+    boolean forgotten =
+        origins.size() > MAX_KNOWN_SEALERS && origins.pollFirstEntry().getKey().equals(salt);
+    return !forgotten && origin.seen.add(serial);
   }
 
   /** Fills {@code sealed} from {@code plain} or the reverse, and returns whether all tags match. */

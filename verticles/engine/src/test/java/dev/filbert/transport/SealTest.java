@@ -61,6 +61,19 @@ class SealTest {
   }
 
   @Test
+  void aMessageDoesNotOpenAgainHoweverManySendersFollow() {
+    byte[] recorded = seal.newSealer().seal("node", new byte[1]);
+    assertThat(seal.openOnce("node", recorded)).isPresent();
+
+    for (int sender = 0; sender < Seal.MAX_KNOWN_SEALERS * 2; sender++) {
+      assertThat(seal.openOnce("node", seal.newSealer().seal("node", new byte[1]))).isPresent();
+    }
+
+    assertThat(seal.openOnce("node", recorded)).isEmpty();
+    assertThat(seal.open("node", recorded)).isPresent();
+  }
+
+  @Test
   void serialNumbersStayUsedAfterTheWindowHasMovedOn() {
     SeenSerials seen = new SeenSerials();
     assertThat(seen.add(5)).isTrue();
