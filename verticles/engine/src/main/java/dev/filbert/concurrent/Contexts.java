@@ -5,6 +5,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.VertxInternal;
+import io.vertx.core.internal.VertxWrapper;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 
@@ -50,6 +51,17 @@ public final class Contexts {
   public static Context twin(Context context) {
     return ((ContextInternal) context)
         .toBuilder().withClassLoader(Thread.currentThread().getContextClassLoader()).build();
+  }
+
+  /** The same Vert.x for code that must not close it. */
+  public static Vertx lend(Vertx vertx) {
+    return new VertxWrapper((VertxInternal) vertx) {
+      @Override
+      public Future<Void> close() {
+        return Future.failedFuture(
+            new IllegalStateException("This Vert.x serves the whole process, so it stays open."));
+      }
+    };
   }
 
   public static Executor executorOf(Context context) {

@@ -28,7 +28,7 @@ public final class ResultGetterVerticle extends FilbertVerticle {
 
   private static final int THREADS = 4;
 
-  private final BlockingPool pool = new BlockingPool("filbert-result-getter", THREADS);
+  private final BlockingPool pool = BlockingPool.forUserCode("filbert-result-getter", THREADS);
   private volatile @Nullable Parts parts;
   private @Nullable RunStore store;
 

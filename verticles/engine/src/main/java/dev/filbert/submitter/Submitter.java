@@ -56,7 +56,7 @@ public final class Submitter {
   private final Duration startTimeout;
   private final Codec ownCodec;
   private final BlockingPool userCodePool =
-      new BlockingPool("filbert-submitter", USER_CODE_THREADS);
+      BlockingPool.forUserCode("filbert-submitter", USER_CODE_THREADS);
   private final Map<RunId, RunJobs> runs = new ConcurrentHashMap<>();
   private final Map<Long, Promise<Optional<Message>>> requests = new HashMap<>();
   private final Map<Promise<Void>, Integer> awaitingExecutors = new HashMap<>();

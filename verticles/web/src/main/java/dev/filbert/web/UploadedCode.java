@@ -2,21 +2,17 @@ package dev.filbert.web;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.filbert.code.CodeDigest;
 import dev.filbert.host.bus.Refusal;
 import dev.filbert.host.bus.UploadedPrograms;
 import dev.filbert.host.program.ProgramFiles;
 import io.vertx.core.json.JsonArray;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.DigestInputStream;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -35,16 +31,15 @@ record UploadedCode(Path jar, String digest, JsonArray programs) {
 
   /** Blocks. Of the client's {@code name}, only that of a source file is used. */
   static UploadedCode prepare(Path file, @Nullable String name, UploadedPrograms programs)
-      throws IOException, NoSuchAlgorithmException {
-    MessageDigest digest = MessageDigest.getInstance("SHA-256");
+      throws IOException {
+    String digest = CodeDigest.sha256(file);
     byte[] start;
-    try (InputStream in = new DigestInputStream(Files.newInputStream(file), digest)) {
+    try (InputStream in = Files.newInputStream(file)) {
       start = in.readNBytes(ZIP_MAGIC.length);
-      in.transferTo(OutputStream.nullOutputStream());
     }
     boolean isJar = name == null ? Arrays.equals(start, ZIP_MAGIC) : !name.endsWith(".java");
     Path jar = isJar ? Files.move(file, file.resolveSibling("upload.jar")) : compile(file, name);
-    return new UploadedCode(jar, HexFormat.of().formatHex(digest.digest()), programs.describe(jar));
+    return new UploadedCode(jar, digest, programs.describe(jar));
   }
 
   private static Path compile(Path file, @Nullable String given) throws IOException {

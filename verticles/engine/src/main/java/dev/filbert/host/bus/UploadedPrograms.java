@@ -12,6 +12,7 @@ import dev.filbert.host.RunHost;
 import dev.filbert.host.Ticket;
 import dev.filbert.host.program.ProgramFiles;
 import dev.filbert.host.program.ProgramShelf;
+import dev.filbert.io.local.Folders;
 import dev.filbert.storage.ScratchFolder;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -25,8 +26,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.function.Function;
-import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -55,13 +57,12 @@ public final class UploadedPrograms implements Shareable {
   private final BlockingPool pool;
   private final ClassLoader parent;
   private final ScratchFolder scratch;
-  private boolean hasCopies;
 
   UploadedPrograms(
       Admission admission, History history, BlockingPool pool, ClassLoader parent, Path workDir) {
     this.admission = admission;
     this.history = history;
-    this.pool = pool;
+    this.pool = pool.sibling();
     this.parent = parent;
     context = history.context();
     host = history.host();
@@ -88,7 +89,12 @@ public final class UploadedPrograms implements Shareable {
 
   Future<Void> withdraw() {
     map(context.owner()).remove(host.id());
-    return hasCopies ? pool.run(context, scratch::close) : Future.succeededFuture();
+    return pool.run(context, scratch::close);
+  }
+
+  /** Does work that may run uploaded code, and so may never end. */
+  public <T> Future<T> offLoop(Context caller, Callable<T> work) {
+    return pool.call(caller, work);
   }
 
   /** Describes a jar's programs. It blocks, and runs their constructors. */
@@ -130,24 +136,20 @@ public final class UploadedPrograms implements Shareable {
             () ->
                 history
                     .findByUpload(request.required("upload"))
-                    .compose(
-                        found -> {
-                          Ticket.Upload upload =
-                              found
-                                  .map(History.Stored::ticket)
-                                  .map(Ticket::upload)
-                                  .orElseThrow(
-                                      () ->
-                                          new Refusal(
-                                              404,
-                                              "There is no such upload on this node. It may have"
-                                                  + " expired: upload it again."));
-                          return withCopy(
-                              upload,
-                              found.get(),
-                              request.name("program"),
-                              code -> admit(code, upload.digest(), request));
-                        }));
+                    .compose(found -> admitCopy(found, request)));
+  }
+
+  private Future<JsonObject> admitCopy(Optional<History.Stored> stored, Request request) {
+    Ticket.Upload upload = stored.map(History.Stored::ticket).map(Ticket::upload).orElse(null);
+    if (upload == null) {
+      throw new Refusal(
+          404, "There is no such upload on this node. It may have expired: upload it again.");
+    }
+    return withCopy(
+        upload,
+        stored.get(),
+        request.name("program"),
+        code -> admit(code, upload.digest(), request));
   }
 
   /** Loads an earlier run's upload from a copy, which goes if {@code use} fails. */
@@ -157,7 +159,6 @@ public final class UploadedPrograms implements Shareable {
       @Nullable String name,
       Function<Loaded, Future<T>> use) {
     Promise<Void> unused = Promise.promise();
-    hasCopies = true;
     return pool.call(
             context,
             () -> {
@@ -167,7 +168,7 @@ public final class UploadedPrograms implements Shareable {
               Path jar = folder.resolve(original.getFileName());
               unused
                   .future()
-                  .onComplete(done -> pool.runUnwatched(() -> PathUtils.deleteDirectory(folder)));
+                  .onComplete(done -> pool.runUnwatched(() -> Folders.deleteTree(folder)));
               if (stored != null) {
                 stored.store().copyJar(requireNonNull(stored.row().jar()), jar);
               } else if (Files.exists(original)) {
