@@ -2,6 +2,7 @@ package dev.filbert.web;
 
 import dev.filbert.host.bus.Refusal;
 import io.vertx.core.Future;
+import io.vertx.core.Handler;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
@@ -9,10 +10,16 @@ import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.RoutingContext;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Reads a request's body as a JSON object, whatever type it claims. No body is an empty object. */
 record Bodies(long maxBytes) {
   private static final String SETTING = "web.max-body-size";
+
+  /** A body that falls below this pace is given up. */
+  private static final int PACE_SECONDS = 20;
+
+  private static final int PACE_KIB = 20;
 
   Future<JsonObject> read(RoutingContext request) {
     HttpServerRequest http = request.request();
@@ -20,20 +27,68 @@ record Bodies(long maxBytes) {
       return readEarlier(request);
     }
     admit(http, maxBytes, SETTING);
-    Promise<Buffer> whole = Promise.promise();
     Buffer body = Buffer.buffer();
-    http.exceptionHandler(broken -> whole.tryFail(new Refusal(400, "The body broke off.")))
-        .endHandler(end -> whole.tryComplete(body))
+    Backlog backlog = new Backlog(http.connection());
+    Promise<Void> whole = Promise.promise();
+    receive(
+        request,
+        maxBytes,
+        SETTING,
+        whole,
+        chunk -> {
+          if (backlog.resize((long) body.length() + chunk.length())) {
+            body.appendBuffer(chunk);
+          } else {
+            whole.fail(Backlog.noRoom());
+          }
+        });
+    return whole.future().andThen(ended -> backlog.resize(0)).map(ended -> parse(body));
+  }
+
+  /** Hands over a body's chunks until it has ended, is too large or too slow, or {@code done}. */
+  static void receive(
+      RoutingContext request, long limit, String setting, Promise<Void> done, Handler<Buffer> to) {
+    HttpServerRequest http = request.request();
+    AtomicLong received = new AtomicLong();
+    AtomicLong due = new AtomicLong(PACE_KIB << 10);
+    long timer =
+        request
+            .vertx()
+            .setPeriodic(
+                PACE_SECONDS * 1000L,
+                tick -> {
+                  if (received.get() < due.getAndSet(received.get() + (PACE_KIB << 10))) {
+                    String pace = PACE_KIB + " KiB in " + PACE_SECONDS + " s.";
+                    done.tryFail(new Refusal(408, "The body came at less than " + pace));
+                  }
+                });
+    done.future()
+        .onComplete(
+            ended -> {
+              request.vertx().cancelTimer(timer);
+              if (!http.isEnded()) {
+                http.handler(null);
+              }
+            });
+    if (request.response().closed()) {
+      done.tryFail(brokeOff());
+      return;
+    }
+    http.exceptionHandler(broken -> done.tryFail(brokeOff()))
+        .endHandler(end -> done.tryComplete())
         .handler(
             chunk -> {
-              if ((long) body.length() + chunk.length() > maxBytes) {
-                whole.tryFail(tooLarge(maxBytes, SETTING));
-              } else {
-                body.appendBuffer(chunk);
+              if (received.addAndGet(chunk.length()) > limit) {
+                done.tryFail(tooLarge(limit, setting));
+              } else if (!done.future().isComplete()) {
+                to.handle(chunk);
               }
             })
         .resume();
-    return whole.future().map(Bodies::parse);
+  }
+
+  private static Refusal brokeOff() {
+    return new Refusal(400, "The body broke off.");
   }
 
   /** The body that an application's own BodyHandler has read. */
@@ -58,7 +113,7 @@ record Bodies(long maxBytes) {
     }
   }
 
-  static Refusal tooLarge(long limit, String setting) {
+  private static Refusal tooLarge(long limit, String setting) {
     return new Refusal(413, "The body is over the limit of " + limit + " bytes (" + setting + ").");
   }
 

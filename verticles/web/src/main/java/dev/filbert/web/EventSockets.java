@@ -35,9 +35,12 @@ final class EventSockets {
     if (!http.isEnded()) {
       http.pause();
     }
+    Backlog backlog = new Backlog(http.connection());
     bus.ask(Operation.EVENTS, query)
         .compose(
-            first -> upgrade(request).onSuccess(socket -> watch(socket, new Request(query), first)))
+            first ->
+                upgrade(request)
+                    .onSuccess(socket -> watch(socket, backlog, new Request(query), first)))
         .onFailure(request::fail);
   }
 
@@ -54,19 +57,20 @@ final class EventSockets {
     return request.request().toWebSocket();
   }
 
-  private void watch(ServerWebSocket socket, Request query, JsonObject first) {
+  private void watch(ServerWebSocket socket, Backlog backlog, Request query, JsonObject first) {
     // Servers on several event loops may share a router; each context keeps its own audience.
     Context loop = vertx.getOrCreateContext();
     Audience audience =
         Objects.requireNonNullElseGet(loop.get(this), () -> new Audience(vertx, bus));
     loop.put(this, audience);
     Watcher watcher =
-        new Watcher(socket, requireNonNull(query.name("id")), query.flag("tasks", false));
+        new Watcher(socket, backlog, requireNonNull(query.name("id")), query.flag("tasks", false));
     open.incrementAndGet();
     socket.exceptionHandler(broken -> {}); // A client that vanishes is no news; the close follows.
     socket.closeHandler(
         closed -> {
           open.decrementAndGet();
+          backlog.resize(0);
           if (audience.leave(watcher)) {
             loop.remove(this);
           }

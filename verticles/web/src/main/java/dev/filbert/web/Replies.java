@@ -1,9 +1,11 @@
 package dev.filbert.web;
 
 import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.RoutingContext;
+import java.util.function.Supplier;
 
 /** Writes the API's responses. */
 final class Replies {
@@ -26,8 +28,34 @@ final class Replies {
           .setStatusCode(status)
           .putHeader("Content-Type", type)
           .putHeader("Cache-Control", "no-store")
-          .putHeader("X-Content-Type-Options", "nosniff")
-          .end(body);
+          .putHeader("X-Content-Type-Options", "nosniff");
+      end(request, body.length(), () -> Buffer.buffer(body));
     }
+  }
+
+  /** Sends a body of about that size, or a refusal if too much is waiting for its readers. */
+  static void end(RoutingContext request, int size, Supplier<Buffer> body) {
+    Backlog unread = new Backlog(request.request().connection());
+    if (unread.resize(size)) {
+      request.response().end(body.get()).onComplete(sent -> unread.resize(0));
+    } else {
+      Problems.send(request, Backlog.noRoom(), new JsonObject());
+    }
+  }
+
+  /** Holds a request back while its client has not read the answers to its earlier ones. */
+  static void inTurn(RoutingContext request) {
+    HttpServerResponse response = request.response();
+    if (!response.writeQueueFull()) {
+      request.next();
+      return;
+    }
+    request.request().pause();
+    response.drainHandler(
+        drained -> {
+          response.drainHandler(null);
+          request.request().resume();
+          request.next();
+        });
   }
 }

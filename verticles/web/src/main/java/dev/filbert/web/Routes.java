@@ -13,6 +13,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.WorkerExecutor;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.json.JsonObject;
+import io.vertx.ext.web.Route;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.util.ArrayList;
@@ -44,7 +45,7 @@ final class Routes {
   }
 
   Router whole(Gate gate, Access access, @Nullable Uploads uploads, Metrics metrics) {
-    router.route().handler(metrics::time).failureHandler(Problems::send);
+    router.route().handler(Replies::inTurn).handler(metrics::time).failureHandler(Problems::send);
     add(GET, "/health/live", request -> Replies.json(request, 200, JsonObject.of("status", "UP")));
     add(GET, "/health/ready", this::ready);
     router.route("/metrics").handler(gate).handler(access::requireFull);
@@ -83,14 +84,14 @@ final class Routes {
     add(
         POST,
         API + "/uploads",
-        request -> Replies.json(request, 201, enabled(uploads).receive(request.request())));
+        request -> Replies.json(request, 201, enabled(uploads).receive(request)));
     refuseTheRest();
-    router.get("/*").method(HttpMethod.HEAD).handler(files::sendDashboard);
+    route(GET, "/*").handler(files::sendDashboard);
     return router;
   }
 
   Router forWatchers(Gate gate) {
-    router.route(API + "/*").handler(gate).failureHandler(Problems::send);
+    router.route(API + "/*").handler(Replies::inTurn).handler(gate).failureHandler(Problems::send);
     addReadsOfOneRun(Credentials::requireWatcher);
     refuseTheRest();
     return router;
@@ -107,14 +108,19 @@ final class Routes {
         RUN + "/events", request -> sockets.open(request, message(request, "after", "tasks")));
     reads.forEach(
         (path, handler) -> {
-          router.get(path).handler(guard);
+          route(GET, path).handler(guard);
           add(GET, path, handler);
         });
   }
 
   private void add(HttpMethod method, String path, Handler<RoutingContext> handler) {
     methodsByPath.computeIfAbsent(path, key -> new ArrayList<>()).add(method.name());
-    router.route(method, path).handler(request -> handler.handle(Metrics.label(request, path)));
+    route(method, path).handler(request -> handler.handle(Metrics.label(request, path)));
+  }
+
+  private Route route(HttpMethod method, String path) {
+    Route route = router.route(method, path);
+    return method.equals(GET) ? route.method(HttpMethod.HEAD) : route;
   }
 
   private void refuseTheRest() {
@@ -124,7 +130,10 @@ final class Routes {
                 .route(path)
                 .handler(
                     request -> {
-                      request.response().putHeader("Allow", String.join(", ", methods));
+                      request
+                          .response()
+                          .putHeader(
+                              "Allow", String.join(", ", methods).replace("GET", "GET, HEAD"));
                       throw new Refusal(
                           405, "This route takes " + String.join(" or ", methods) + ".");
                     }));

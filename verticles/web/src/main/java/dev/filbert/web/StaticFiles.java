@@ -94,7 +94,7 @@ final class StaticFiles {
     if (file.etag.equals(request.request().getHeader("If-None-Match"))) {
       response.setStatusCode(304).end();
     } else {
-      response.end(Buffer.buffer(file.content));
+      Replies.end(request, file.content.length, () -> Buffer.buffer(file.content));
     }
   }
 }

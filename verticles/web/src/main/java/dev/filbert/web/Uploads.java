@@ -15,17 +15,19 @@ import io.vertx.core.file.AsyncFile;
 import io.vertx.core.file.OpenOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
+import io.vertx.ext.web.RoutingContext;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Uploaded code on disk. An upload stays while a run uses it, and otherwise for an hour or until
- * its room is needed. It belongs to the web verticle's context.
+ * its room is needed, which a stalled one also gives up. It belongs to the web verticle's context.
  */
 final class Uploads {
   private static final Duration LIFE = Duration.ofHours(1);
@@ -40,6 +42,8 @@ final class Uploads {
     final String id = Secrets.generate();
     final Path folder;
     @Nullable UploadedCode code;
+    final Promise<Void> copied = Promise.promise();
+    long heardNanos = System.nanoTime();
     long bytes;
     long expiry = -1;
 
@@ -48,6 +52,10 @@ final class Uploads {
 
     Upload(Path folder) {
       this.folder = folder;
+    }
+
+    boolean hasStalled() {
+      return !copied.future().isComplete() && Connections.hasStalled(heardNanos);
     }
   }
 
@@ -69,7 +77,8 @@ final class Uploads {
   }
 
   /** Stores a request's body, compiles it if it is source, and lists its programs. */
-  Future<JsonObject> receive(HttpServerRequest request) {
+  Future<JsonObject> receive(RoutingContext routed) {
+    HttpServerRequest request = routed.request();
     if (String.valueOf(request.getHeader("Content-Type")).startsWith("multipart/")) {
       throw new Refusal(
           415, "Send the file itself as the body, as curl --data-binary @FILE does, not a form.");
@@ -87,11 +96,11 @@ final class Uploads {
               return vertx
                   .fileSystem()
                   .open(file.toString(), new OpenOptions().setWrite(true))
-                  .compose(out -> copy(request, out, upload).eventually(out::close))
+                  .compose(out -> copy(routed, out, upload).eventually(out::close))
                   .compose(
                       stored ->
-                          workers.executeBlocking(
-                              () -> UploadedCode.prepare(file, name, programs), false))
+                          programs.offLoop(
+                              context, () -> UploadedCode.prepare(file, name, programs)))
                   .map(
                       code -> {
                         upload.code = code;
@@ -126,56 +135,49 @@ final class Uploads {
         : Future.join(unused().stream().map(this::delete).toList()).mapEmpty();
   }
 
-  private Future<Void> copy(HttpServerRequest request, AsyncFile out, Upload upload) {
-    Promise<Void> copied = Promise.promise();
-    if (request.response().closed()) {
-      return Future.failedFuture(brokeOff());
-    }
-    out.drainHandler(drained -> request.resume());
-    request
-        .exceptionHandler(broken -> copied.tryFail(brokeOff()))
-        .endHandler(end -> copied.tryComplete())
-        .handler(
-            chunk -> {
-              if (copied.future().isComplete()) {
-                return;
-              }
-              upload.bytes += chunk.length();
-              totalBytes += chunk.length();
-              if (upload.bytes > maxBytes) {
-                copied.fail(Bodies.tooLarge(maxBytes, SETTING));
-              } else if (!makeRoom()) {
-                copied.fail(
-                    new Refusal(
-                        507,
-                        "The room for uploads is taken by those in use. Try again when their runs"
-                            + " have ended."));
-              } else {
-                out.write(chunk)
-                    .onFailure(
-                        e ->
-                            copied.tryFail(
-                                new Refusal(507, "Cannot write in work-dir: " + e.getMessage())));
-                if (out.writeQueueFull()) {
-                  request.pause();
-                }
-              }
-            })
-        .resume();
-    return copied.future();
+  private Future<Void> copy(RoutingContext request, AsyncFile out, Upload upload) {
+    out.drainHandler(drained -> request.request().resume());
+    Bodies.receive(
+        request,
+        maxBytes,
+        SETTING,
+        upload.copied,
+        chunk -> {
+          upload.heardNanos = System.nanoTime();
+          upload.bytes += chunk.length();
+          totalBytes += chunk.length();
+          if (makeRoomFor(upload)) {
+            out.write(chunk).onFailure(e -> upload.copied.tryFail(cannotWrite(e)));
+            if (out.writeQueueFull()) {
+              request.request().pause();
+            }
+          }
+        });
+    makeRoomFor(upload);
+    return upload.copied.future();
   }
 
-  private static Refusal brokeOff() {
-    return new Refusal(400, "The upload broke off.");
+  private static Refusal cannotWrite(Throwable failure) {
+    return new Refusal(507, "Cannot write in work-dir: " + failure.getMessage());
   }
 
-  private boolean makeRoom() {
+  /** Fails the upload if there is none. */
+  private boolean makeRoomFor(Upload arriving) {
     while (uploads.size() > MAX_UPLOADS || totalBytes / ROOM_IN_UPLOADS > maxBytes) {
-      List<Upload> unused = unused();
-      if (unused.isEmpty()) {
+      Upload loser =
+          Stream.concat(uploads.values().stream().filter(Upload::hasStalled), unused().stream())
+              .findFirst()
+              .orElse(arriving);
+      if (loser.users == 0) {
+        delete(loser);
+      } else {
+        forget(loser);
+        loser.copied.tryFail(
+            new Refusal(507, "The room for uploads is taken by those in use. Try again later."));
+      }
+      if (loser.equals(arriving)) {
         return false;
       }
-      delete(unused.get(0));
     }
     return true;
   }
@@ -200,10 +202,13 @@ final class Uploads {
     }
   }
 
-  private Future<Void> delete(Upload upload) {
+  private void forget(Upload upload) {
     vertx.cancelTimer(upload.expiry);
-    uploads.remove(upload.id);
-    totalBytes -= upload.bytes;
+    totalBytes -= uploads.remove(upload.id, upload) ? upload.bytes : 0;
+  }
+
+  private Future<Void> delete(Upload upload) {
+    forget(upload);
     return closed && uploads.isEmpty()
         ? closeScratch()
         : vertx.fileSystem().deleteRecursive(upload.folder.toString());

@@ -8,10 +8,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One WebSocket. It holds a cursor and at most one page, which it shares with other watchers, so a
- * client that never reads costs no more than its socket's buffer.
- */
+/** One WebSocket. It holds a cursor and at most one page, which it shares with other watchers. */
 final class Watcher {
   private static final long PING_NANOS = TimeUnit.SECONDS.toNanos(25);
 
@@ -26,9 +23,14 @@ final class Watcher {
       return new Messages(
           texts, page.getLong("seq"), page.getBoolean("more"), page.getBoolean("last"));
     }
+
+    long size() {
+      return texts.stream().mapToLong(String::length).sum();
+    }
   }
 
   final ServerWebSocket socket;
+  private final Backlog backlog;
   private final String run;
   private final boolean tasks;
   private Messages page = new Messages(List.of(), 0, false, false);
@@ -39,8 +41,9 @@ final class Watcher {
   /** How many requests for its next page have failed in a row. */
   int failures;
 
-  Watcher(ServerWebSocket socket, String run, boolean tasks) {
+  Watcher(ServerWebSocket socket, Backlog backlog, String run, boolean tasks) {
     this.socket = socket;
+    this.backlog = backlog;
     this.run = run;
     this.tasks = tasks;
   }
@@ -73,6 +76,9 @@ final class Watcher {
     int before = written;
     while (!hasFinishedPage() && !socket.writeQueueFull()) {
       sent = socket.writeTextMessage(page.texts.get(written++));
+    }
+    if (!backlog.resize(hasFinishedPage() ? 0 : page.size())) {
+      backlog.cutOff();
     }
     long now = System.nanoTime();
     if (written > before) {

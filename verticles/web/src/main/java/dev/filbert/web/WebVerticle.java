@@ -22,6 +22,9 @@ public final class WebVerticle extends VerticleBase {
   /** Longer than the longest wait for a result, and than the time between a socket's pings. */
   private static final int IDLE_TIMEOUT_MINUTES = 6;
 
+  private static final long CLOSE_MILLIS = 1_000;
+
+  private final Connections connections = new Connections();
   private volatile @Nullable HttpServer server;
   private @Nullable Uploads uploads;
   private @Nullable Metrics metrics;
@@ -40,11 +43,13 @@ public final class WebVerticle extends VerticleBase {
               Router router =
                   new Routes(vertx, settings, workers)
                       .whole(Gate.strict(settings), new TokenAccess(token), uploads, metrics);
+              router.route().order(-1).handler(connections::follow);
               for (int status : List.of(400, 404, 405)) {
                 router.errorHandler(status, request -> Problems.send(request, status));
               }
               return vertx
                   .createHttpServer(options)
+                  .connectionHandler(connections::add)
                   .requestHandler(router)
                   .listen()
                   .recover(failure -> cannotListen(options, failure));
@@ -58,6 +63,7 @@ public final class WebVerticle extends VerticleBase {
     if (metrics != null) {
       metrics.close();
     }
+    vertx.setTimer(CLOSE_MILLIS, late -> connections.cutAll());
     return requireNonNull(server)
         .close()
         .eventually(() -> held == null ? Future.<Void>succeededFuture() : held.close());

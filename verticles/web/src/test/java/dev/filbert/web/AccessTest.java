@@ -92,6 +92,14 @@ class AccessTest {
   }
 
   @Test
+  void headIsAnsweredAndGuardedAsGetIs() {
+    assertThat(status("HEAD /health/live", "localhost")).isEqualTo(200);
+    assertThat(status("HEAD /health/ready", "localhost")).isEqualTo(200);
+    assertThat(status("HEAD /api/v1/runs/any/result", "localhost")).isEqualTo(401);
+    assertThat(status("HEAD /metrics", "localhost")).isEqualTo(401);
+  }
+
+  @Test
   void healthChecksNeedNothing() {
     assertThat(status("GET /health/live", "other.example.com")).isEqualTo(200);
     assertThat(status("GET /health/ready", "other.example.com")).isEqualTo(200);

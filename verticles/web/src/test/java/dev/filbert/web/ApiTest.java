@@ -68,6 +68,7 @@ class ApiTest {
       }
     }
 
+    served.removeIf(route -> route.startsWith("HEAD "));
     assertThat(documented).isEqualTo(served);
   }
 
