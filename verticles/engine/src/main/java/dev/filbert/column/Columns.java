@@ -3,10 +3,12 @@ package dev.filbert.column;
 import dev.filbert.Pair;
 import dev.filbert.column.Layout.Kind;
 import dev.filbert.serial.Footprint;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -209,6 +211,17 @@ public final class Columns {
     copy(source, rows, count);
   }
 
+  /** At most so many of its rows, from that one on. It is only read from. */
+  public Columns slice(int from, int most) {
+    if (size == 0 || (from == 0 && most >= size)) {
+      return this;
+    }
+    int[] rows = IntStream.range(from, Math.min(size, from + most)).toArray();
+    var slice = new Columns(use);
+    slice.gather(this, rows, rows.length);
+    return slice;
+  }
+
   /** Zeroes the parts of nulls from this row on, so that equal rows are alike in every array. */
   public void clearAbsent(int from) {
     if (!layout.parts.isEmpty()) {
@@ -259,6 +272,13 @@ public final class Columns {
     }
     size = 0;
     weight = 0;
+  }
+
+  /** What a flat value adds to a {@link #weight}. Only text and decimals come in any size. */
+  public static long weighFlat(@Nullable Object value) {
+    return value instanceof String text
+        ? text.length()
+        : value instanceof BigDecimal ? Footprint.of(value) : 0;
   }
 
   static long weigh(@Nullable Object value) {

@@ -19,6 +19,13 @@ public record PairBatch(Columns keys, Columns values) {
     return isFull(keys, values);
   }
 
+  /** See {@link Columns#slice}. */
+  public PairBatch slice(int from, int most) {
+    return from == 0 && most >= size()
+        ? this
+        : new PairBatch(keys.slice(from, most), values.slice(from, most));
+  }
+
   public void clear() {
     keys.clear();
     values.clear();

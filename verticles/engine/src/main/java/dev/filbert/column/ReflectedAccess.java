@@ -75,7 +75,7 @@ record ReflectedAccess(Layout layout) implements Access {
           return MISFIT;
         }
         objects[o][row] = value;
-        return node.type == String.class && value != null ? ((String) value).length() : 0;
+        return node.kind == Layout.Kind.VALUE ? Columns.weighFlat(value) : 0;
       }
       case NULLABLE, OPTIONAL -> {
         if (node.kind == Layout.Kind.OPTIONAL) {

@@ -11,6 +11,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.math.BigDecimal;
 import java.util.Optional;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
@@ -183,11 +184,9 @@ final class RowCode implements Opcodes {
           jumpIf(IFNULL, value, done);
           requireInstance(node.type, value, misfit);
         }
-        if (node.type == String.class) {
+        if (node.type == String.class || node.type == BigDecimal.class) {
           code.visitVarInsn(ALOAD, value);
-          code.visitTypeInsn(CHECKCAST, "java/lang/String");
-          call(String.class, "length");
-          code.visitInsn(I2L);
+          call(Columns.class, "weighFlat", Object.class);
           addTo(weight);
         }
       }

@@ -30,7 +30,7 @@ public final class Encoder {
   /**
    * Below this depth records count as objects, or sharing could make a value grow exponentially.
    */
-  private static final int UNSHARED_LEVELS = 6;
+  static final int UNSHARED_LEVELS = 6;
 
   /** Sees the objects of a function. It is null for data. */
   private final @Nullable Consumer<Object> visitor;
@@ -41,6 +41,7 @@ public final class Encoder {
   private final List<Shape> classes = new ArrayList<>(0);
   private byte[] bytes;
   private int size;
+  private long parts;
 
   // What is known of the value that is being written.
   private int start;
@@ -76,6 +77,11 @@ public final class Encoder {
 
   public int size() {
     return size;
+  }
+
+  /** How many objects all its values have held. Each takes heap, however few bytes it has here. */
+  public long parts() {
+    return parts;
   }
 
   public void write(@Nullable Object value) {
@@ -129,6 +135,7 @@ public final class Encoder {
 
   /** Writes what the value that is being written holds. */
   void writePart(@Nullable Object part) {
+    parts++;
     if (part instanceof Long number) {
       writeLong(number);
     } else if (part instanceof String text) {
@@ -149,6 +156,7 @@ public final class Encoder {
     }
     int before = size;
     int level = depth;
+    long partsBefore = parts;
     try {
       writePart(part);
     } catch (Nesting.TooDeep e) {
@@ -156,6 +164,7 @@ public final class Encoder {
     } catch (RuntimeException cannotTravel) {
       size = before;
       depth = level;
+      parts = partsBefore;
       sightings().forgetFrom(before - start);
       putTag(Tag.ABSENT);
     }

@@ -5,27 +5,30 @@ import static java.util.Objects.requireNonNull;
 import dev.filbert.Pair;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
+import java.io.File;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.net.URI;
+import java.net.URL;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
-import java.util.List;
+import java.util.Collections;
+import java.util.ConcurrentModificationException;
+import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.RandomAccess;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.SortedSet;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Estimates the heap that a value takes. The estimate depends on the value alone, never on the JVM,
- * so that an attempt spills at the same record wherever it runs.
+ * so that an attempt spills at the same record wherever it runs. It visits every part, since any
+ * one may outweigh the rest.
  */
 public final class Footprint {
   /** The footprint of a value that no budget should admit. */
@@ -33,20 +36,29 @@ public final class Footprint {
 
   private static final int BOX = 24;
   private static final int UNMEASURABLE = 1024;
-  private static final int SAMPLED_ELEMENTS = 32;
   private static final int HASH_ENTRY = 48;
   private static final int HEAP_PER_ENCODED_BYTE = 3;
+  private static final int HEAP_PER_ENCODED_PART = 40;
 
-  /** A value that goes beyond these may have cycles or shared parts, and is encoded instead. */
+  /** A value that is deeper may have a cycle, and is encoded instead. */
   private static final int MAX_DEPTH = 24;
 
-  private static final int MAX_OBJECTS = 200_000;
+  /** So is one that holds a part of this size twice, since it could take for ever to visit. */
+  private static final int LARGE_PART = 4096;
+
+  private static final ClassValue<Fields> OPEN_FIELDS =
+      new ClassValue<>() {
+        @Override
+        protected Fields computeValue(Class<?> type) {
+          return Fields.of(type);
+        }
+      };
 
   /** For records that hold only values, which neither nest nor count. */
   private static final Footprint FLAT = new Footprint();
 
   private int depth;
-  private int objects;
+  private @Nullable Set<Object> largeParts;
 
   private Footprint() {}
 
@@ -62,7 +74,8 @@ public final class Footprint {
     }
     try {
       return new Footprint().ofShaped(object, shape);
-    } catch (Nesting.TooDeep e) {
+    } catch (Nesting.TooDeep | ConcurrentModificationException e) {
+      // A transient field may lead to what other threads change, such as a logger's registry.
       return ofEncoded(object);
     }
   }
@@ -78,7 +91,7 @@ public final class Footprint {
     }
     Shape shape = Shape.of(value.getClass());
     if (!shape.isRecord()) {
-      return shape.alwaysImmutable;
+      return shape.alwaysImmutable && ofValue(value) <= limit;
     }
     return (shape.alwaysImmutable || Immutability.holdsFor(value)) && of(value) <= limit;
   }
@@ -108,10 +121,18 @@ public final class Footprint {
     Shape shape = Shape.of(object.getClass());
     if (shape.alwaysImmutable) {
       return ofShaped(object, shape);
-    } else if (++depth > MAX_DEPTH || ++objects > MAX_OBJECTS) {
+    } else if (++depth > MAX_DEPTH) {
       throw new Nesting.TooDeep(object);
     }
     long size = ofShaped(object, shape);
+    if (size > LARGE_PART && (shape.keepsIdentity() || depth > Encoder.UNSHARED_LEVELS)) {
+      if (largeParts == null) {
+        largeParts = Collections.newSetFromMap(new IdentityHashMap<>());
+      }
+      if (!largeParts.add(object)) {
+        throw new Nesting.TooDeep(object);
+      }
+    }
     depth--;
     return size;
   }
@@ -129,12 +150,28 @@ public final class Footprint {
       }
       case Tag.ENUM, Tag.BOOLEAN, Tag.BYTE -> 0;
       case Tag.SHORT, Tag.CHAR, Tag.FLOAT -> BOX;
-      case Tag.INTS -> 24 + 4L * Array.getLength(value);
       case Tag.LONGS, Tag.DOUBLES -> 24 + 8L * Array.getLength(value);
       case Tag.OPTIONAL -> 16 + ofPart(((Optional<?>) value).orElse(null));
-      case Tag.OBJECTS -> ofAll(Arrays.asList((Object[]) value), 8, true);
-      default -> shape.alwaysImmutable ? 72 : ofGeneral(value, shape);
+      case Tag.OBJECTS -> ofAll(Arrays.asList((Object[]) value), 8);
+      default -> shape.alwaysImmutable ? ofValue(value) : ofGeneral(value, shape);
     };
+  }
+
+  /** For the JDK's immutable classes, a few of which come in any size. */
+  private static long ofValue(Object value) {
+    if (value instanceof BigDecimal decimal) {
+      return 40 + ofValue(decimal.unscaledValue());
+    } else if (value instanceof BigInteger number) {
+      return 56L + number.bitLength() / Byte.SIZE;
+    } else if (value instanceof Pattern pattern) {
+      return 512 + 8 * ofText(pattern.pattern().length());
+    }
+    return value instanceof URI
+            || value instanceof URL
+            || value instanceof File
+            || value instanceof Path
+        ? 160 + ofText(value.toString().length())
+        : 72;
   }
 
   private long ofGeneral(Object value, Shape shape) {
@@ -142,21 +179,38 @@ public final class Footprint {
       return sequence.footprint();
     } else if (shape.type == Object.class) {
       return 16;
+    } else if (shape.type.isArray()) {
+      return 24 + 4L * Array.getLength(value);
     } else if (shape.form() instanceof Bean bean) {
-      long size = 16;
-      for (Field field : bean.fields.all) {
-        size += 8 + (field.getType().isPrimitive() ? 0 : ofPart(Fields.get(field, value)));
+      return ofFields(bean.fields, value);
+    }
+    long contents = ofContents(value);
+    // A class that writes itself may leave fields out, and fill them again when it is read.
+    return shape.form() == Streamed.FORM
+        ? Math.max(contents, ofFields(OPEN_FIELDS.get(shape.type), value))
+        : contents;
+  }
+
+  private long ofFields(Fields fields, Object owner) {
+    long size = 16;
+    for (Field field : fields.all) {
+      size += 8 + (field.getType().isPrimitive() ? 0 : ofPart(Fields.get(field, owner)));
+    }
+    return size;
+  }
+
+  private long ofContents(Object value) {
+    if (value instanceof Set<?> set) {
+      return ofAll(set, HASH_ENTRY) + ofSpareBuckets(set, set);
+    } else if (value instanceof Collection<?> values) {
+      return ofAll(values, value instanceof RandomAccess ? 8 : HASH_ENTRY);
+    } else if (value instanceof Map<?, ?> map) {
+      long size = 96 + ofSpareBuckets(map, map.keySet());
+      for (Map.Entry<?, ?> entry : map.entrySet()) {
+        long both = ofPart(entry.getKey()) + ofPart(entry.getValue());
+        size = Math.min(UNKEEPABLE, size + HASH_ENTRY + both);
       }
       return size;
-    } else if (value instanceof Set<?> set) {
-      return ofAll(set, HASH_ENTRY, hasLastingOrder(set, set)) + ofSpareBuckets(set, set);
-    } else if (value instanceof Collection<?> values) {
-      return ofAll(values, value instanceof RandomAccess ? 8 : HASH_ENTRY, true);
-    } else if (value instanceof Map<?, ?> map) {
-      boolean sample = hasLastingOrder(map, map.keySet());
-      return ofAll(map.keySet(), HASH_ENTRY, sample)
-          + ofAll(map.values(), 0, sample)
-          + ofSpareBuckets(map, map.keySet());
     } else if (value instanceof JsonObject json) {
       return ofPart(json.getMap());
     } else if (value instanceof JsonArray json) {
@@ -175,42 +229,22 @@ public final class Footprint {
 
   private static long ofEncoded(Object value) {
     try {
-      return 16 + (long) HEAP_PER_ENCODED_BYTE * Codec.ENGINE.encode(value).length;
+      var encoder = new Encoder(128);
+      encoder.write(value);
+      return (long) HEAP_PER_ENCODED_BYTE * encoder.size()
+          + HEAP_PER_ENCODED_PART * (1 + encoder.parts());
     } catch (CodecException unencodable) {
       // It may still be cached as an object, or pass through a table that does not spill.
       return UNMEASURABLE;
     }
   }
 
-  /** Whether the same elements come first in every JVM, as those of Set.of, say, do not. */
-  private static boolean hasLastingOrder(Object container, Set<?> keys) {
-    if (keys.size() <= SAMPLED_ELEMENTS
-        || container instanceof LinkedHashSet
-        || container instanceof LinkedHashMap
-        || container instanceof SortedSet
-        || container instanceof SortedMap) {
-      return true;
+  private long ofAll(Collection<?> values, int perElement) {
+    long size = 64;
+    for (Object value : values) {
+      size = Math.min(UNKEEPABLE, size + perElement + ofPart(value));
     }
-    Object key = keys.iterator().next();
-    return (container instanceof HashSet || container instanceof HashMap)
-        && (key instanceof String || key instanceof Number);
-  }
-
-  private long ofAll(Collection<?> values, int perElement, boolean sample) {
-    int limit = sample ? SAMPLED_ELEMENTS : Integer.MAX_VALUE;
-    double sampled = 0;
-    int count = 0;
-    if (values.size() > limit && values instanceof List<?> list && values instanceof RandomAccess) {
-      // From end to end, since later elements are often unlike the first.
-      for (; count < limit; count++) {
-        sampled += perElement + ofPart(list.get((int) ((list.size() - 1L) * count / (limit - 1))));
-      }
-    } else {
-      for (Iterator<?> each = values.iterator(); count < limit && each.hasNext(); count++) {
-        sampled += perElement + ofPart(each.next());
-      }
-    }
-    return 48 + (count == 0 ? 0 : (long) Math.min(UNKEEPABLE, sampled / count * values.size()));
+    return size;
   }
 
   /** Adds up a record's components. */

@@ -21,7 +21,7 @@ public final class ColumnWriter {
   private static final int MIN_FRAME_SIZE = 2 << 10;
   public static final int MAX_FRAME_SIZE = 128 << 10;
 
-  /** What a small immutable object takes while it waits, apart from a string's characters. */
+  /** What a small immutable object takes while it waits, apart from its characters or digits. */
   private static final int VALUE_WEIGHT = 16;
 
   private static final int DATE_SIZE = 24;
@@ -224,13 +224,15 @@ public final class ColumnWriter {
         bucket.bits[bit + layout.bits + o] = bucket.encoder.size();
         weight += encodeNow(bucket, objects[o][row]);
       } else {
-        weight += VALUE_WEIGHT + (values[at + o] instanceof String text ? text.length() : 0);
+        weight += VALUE_WEIGHT + Columns.weighFlat(values[at + o]);
       }
     }
     return weight;
   }
 
-  private static int encodeNow(Bucket bucket, Object value) {
+  /** Returns a weight that bounds the decoded frame too, where many objects take few bytes. */
+  private static long encodeNow(Bucket bucket, Object value) {
+    long parts = bucket.encoder.parts();
     int start = bucket.encoder.size();
     bucket.encoder.write(value);
     int length = bucket.encoder.size() - start;
@@ -238,7 +240,7 @@ public final class ColumnWriter {
       bucket.measuredHeap += Footprint.of(value);
       bucket.measuredBytes += length;
     }
-    return length;
+    return Math.max(length, Long.BYTES * (bucket.encoder.parts() - parts));
   }
 
   private void flush(int index, long lastWeight) {

@@ -73,20 +73,30 @@ public final class Aggregation {
   }
 
   private void add(int input, PairInput pairs) throws Exception {
-    pairs.batches().pushTo(batch -> add(input, batch, pairs));
+    pairs
+        .batches()
+        .pushTo(
+            batch -> {
+              for (int from = 0, count; from < batch.size(); from += count) {
+                // Only new keys start aggregates, and a full table takes none.
+                count = overflow == null ? table.appetite() : batch.size();
+                add(input, batch.slice(from, count), pairs.positions.slice(from, count));
+              }
+            });
   }
 
-  private void add(int input, PairBatch batch, PairInput source) throws Exception {
+  private void add(int input, PairBatch batch, Columns positions) throws Exception {
     if (overflow != null) {
       int[] ids = input == VALUES && table.size() > 0 ? table.addKnown(batch) : null;
-      overflow.write(input, overflow.positionsOf(batch, source), batch.keys(), batch.values(), ids);
+      overflow.write(
+          input, overflow.positionsOf(batch, positions), batch.keys(), batch.values(), ids);
     } else {
       if (input == VALUES) {
         table.add(batch);
       } else {
         table.resume(batch);
       }
-      table.keys().notePositions(source.positions);
+      table.keys().notePositions(positions);
     }
     // One aggregate cannot be split, however large it is.
     long excess = table.bytes() - workspace.tableMemory();

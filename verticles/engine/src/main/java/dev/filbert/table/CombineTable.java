@@ -36,6 +36,9 @@ final class CombineTable {
   /** How many bytes of values may be added before the aggregates are measured again. */
   private static final long USUAL_GAP = 4 << 20;
 
+  /** What the aggregates that a function starts may take before the table is looked at again. */
+  private static final int STARTED_AT_ONCE = 1 << 20;
+
   /** Fewer rows are not worth loading the classes of a {@link Chain}. */
   private static final int CHAIN_FROM = 4096;
 
@@ -63,6 +66,9 @@ final class CombineTable {
   private @Nullable Chain intoObjects;
   private long folded;
 
+  /** The footprint of an aggregate that a function has lately started. */
+  private long recentStart = STARTED_AT_ONCE;
+
   private KeyIndex keys;
   private KeptColumns values = new KeptColumns();
 
@@ -72,7 +78,6 @@ final class CombineTable {
   /** About the footprint of those pairs' values. */
   private long added;
 
-  private long recentValue;
   private long measuredAt;
 
   /** When {@link #added} reaches this, the aggregates, which may grow, are measured again. */
@@ -97,6 +102,13 @@ final class CombineTable {
             guard,
             shared,
             aggregator.start());
+  }
+
+  /** How many pairs it should be given at once. A function may make much of a small value. */
+  int appetite() {
+    return aggregator.start() == Aggregator.Start.VALUE
+        ? Batches.MAX_ROWS
+        : (int) (1 + STARTED_AT_ONCE / (1 + recentStart));
   }
 
   void add(PairBatch pairs) throws Exception {
@@ -210,6 +222,9 @@ final class CombineTable {
       into.append(from, rows, count);
     } else {
       fold.start(into, from, rows, count);
+      if (aggregator.start() != Aggregator.Start.VALUE) {
+        recentStart = into.footprintAt(into.size() - 1);
+      }
     }
   }
 
@@ -227,11 +242,10 @@ final class CombineTable {
     fold.add(totals, ids, batch.columns(), rows, done, count);
     values.measureFrom(totals.size());
     if (totals.layout().objects > 0) {
-      // Mutable values come one at a time, and measuring each would cost too much.
-      if (count > 1 || Keys.hash(repeats) % 8 == 0) {
-        recentValue = batch.columns().footprintAt(rows[count - 1]);
+      for (int i = 0; i < count; i++) {
+        added +=
+            BYTES_PER_VALUE + values.noting(ids[rows[i]], batch.columns().footprintAt(rows[i]));
       }
-      added += count * (BYTES_PER_VALUE + recentValue);
       if (added >= nextMeasure) {
         measure(ids, rows, count);
       }
@@ -267,29 +281,28 @@ final class CombineTable {
   }
 
   /**
-   * Estimates all aggregates. Those that a batch has just changed, among which the hot ones are,
-   * count exactly. A sample stands for the others.
+   * Estimates all aggregates. The large ones count exactly, and so do those that a batch has just
+   * changed, among which the hot ones are. A sample stands for the others.
    */
   private void measure(int[] ids, int[] rows, int count) {
     Columns totals = values.rows;
-    var exact = new BitSet();
-    long bytes = 0;
+    var exact = (BitSet) values.large.clone();
     for (int i = 0; i < count; i++) {
-      int id = ids[rows[i]];
-      if (!exact.get(id)) {
-        exact.set(id);
-        bytes += totals.footprintAt(id);
-      }
+      exact.set(ids[rows[i]]);
+    }
+    long bytes = 0;
+    for (int id = exact.nextSetBit(0); id >= 0; id = exact.nextSetBit(id + 1)) {
+      bytes += values.noting(id, totals.footprintAt(id));
     }
     long samples = Math.min(totals.size(), MIN_SAMPLES + (added - measuredAt) / BYTES_PER_SAMPLE);
     double sampled = 0;
     for (int i = 0; i < samples; i++) {
       int id = Keys.partition(Keys.hash(repeats + i), totals.size());
-      sampled += exact.get(id) ? 0 : totals.footprintAt(id);
+      sampled += exact.get(id) ? 0 : values.noting(id, totals.footprintAt(id));
     }
     values.objectBytes = bytes + (long) (sampled / samples * totals.size());
     measuredAt = added;
-    nextMeasure = added + 1 + Math.min(added / 8, Math.max(USUAL_GAP, values.objectBytes / 8));
+    nextMeasure = added + 1 + Math.min(added / 3, Math.max(USUAL_GAP, values.objectBytes / 3));
   }
 
   private static final class Entries implements Iterator<Pair<Object, Object>> {

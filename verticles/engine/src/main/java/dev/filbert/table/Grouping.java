@@ -82,7 +82,7 @@ public final class Grouping {
         tickets -> {
           List<List<Object>> values = new ArrayList<>(chains.length);
           tickets.value().forEach(ticket -> values.add(stash.get(ticket)));
-          return new Group(tickets.key(), values);
+          return new Group(stash.getOne(tickets.key()), values);
         });
   }
 
@@ -116,7 +116,8 @@ public final class Grouping {
     rows += batch.size();
     if (overflow != null) {
       int[] hot = keys.findAll(batch.keys());
-      overflow.write(input, overflow.positionsOf(batch, source), batch.keys(), values, hot);
+      overflow.write(
+          input, overflow.positionsOf(batch, source.positions), batch.keys(), values, hot);
       for (int i = 0; i < batch.size(); i++) {
         if (hot[i] != KeyIndex.ABSENT) {
           hotRows++;
@@ -155,6 +156,7 @@ public final class Grouping {
             parts.results.addAll(part.groupParts(part.overflow));
             return;
           }
+          parts.stash.putLarge(part.keys.keys());
           for (int id = 0; id < part.keys.size(); id++) {
             List<Object> tickets = new ArrayList<>(chains.length);
             for (ValueChains input : part.chains) {

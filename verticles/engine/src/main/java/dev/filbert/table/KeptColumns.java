@@ -4,6 +4,7 @@ import dev.filbert.column.Columns;
 import dev.filbert.column.Layout;
 import dev.filbert.column.Use;
 import dev.filbert.serial.Footprint;
+import java.util.BitSet;
 
 /**
  * The rows that a table keeps, and the heap that they take. That depends on their values alone: it
@@ -13,10 +14,16 @@ final class KeptColumns {
   private static final int RECENT_STRINGS = 1024;
   private static final int MAX_SHARED_LENGTH = 64;
 
+  /** A row of this size is too rare, or too weighty, to be left to a sample. */
+  private static final int LARGE = 4096;
+
   final Columns rows = new Columns(Use.WHOLE);
 
   /** What the objects in the arrays take. */
   long objectBytes;
+
+  /** The rows that have had a {@link #LARGE} object. */
+  final BitSet large = new BitSet(0);
 
   private Layout measured = Layout.EMPTY;
   private String[] recent = {};
@@ -51,10 +58,18 @@ final class KeptColumns {
       Object[] objects = rows.objects()[o];
       for (int row = from; row < rows.size(); row++) {
         if (!(shares && misses[o] < RECENT_STRINGS && share(objects, row, o))) {
-          objectBytes += Footprint.of(objects[row]);
+          objectBytes += noting(row, Footprint.of(objects[row]));
         }
       }
     }
+  }
+
+  /** Returns the bytes, which belong to that row. */
+  long noting(int row, long bytes) {
+    if (bytes > LARGE) {
+      large.set(row);
+    }
+    return bytes;
   }
 
   private boolean share(Object[] objects, int row, int column) {

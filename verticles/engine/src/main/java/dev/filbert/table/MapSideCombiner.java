@@ -34,6 +34,13 @@ public final class MapSideCombiner implements Downstream<PairBatch> {
 
   @Override
   public void accept(PairBatch batch) throws Exception {
+    for (int from = 0, count; from < batch.size(); from += count) {
+      count = table.appetite();
+      add(batch.slice(from, count));
+    }
+  }
+
+  private void add(PairBatch batch) throws Exception {
     if (bypassing) {
       output.accept(batch.keys(), table.startEach(batch.values()));
       return;

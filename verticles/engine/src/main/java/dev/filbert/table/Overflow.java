@@ -80,9 +80,9 @@ final class Overflow {
   }
 
   /** The positions of a batch that came after the table was full: its own, or the next ones. */
-  Columns positionsOf(PairBatch batch, PairInput source) {
-    if (source.positions.size() > 0) {
-      return source.positions;
+  Columns positionsOf(PairBatch batch, Columns own) {
+    if (own.size() > 0) {
+      return own;
     }
     counted.resize(batch.size());
     for (int i = 0; i < batch.size(); i++) {

@@ -96,7 +96,7 @@ final class SpilledJoin {
         .batches()
         .pushTo(
             batch -> {
-              Columns positions = parts.positionsOf(batch, sought);
+              Columns positions = parts.positionsOf(batch, sought.positions);
               int[] hot = table.keys().findAll(batch.keys());
               parts.write(SOUGHT, positions, batch.keys(), nothing, hot);
               for (int i = 0; i < batch.size(); i++) {

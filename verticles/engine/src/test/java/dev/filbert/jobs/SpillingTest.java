@@ -52,6 +52,10 @@ class SpillingTest {
                 few(run)
                     .mapValues(n -> "v".repeat(n % 999 == 0 ? 300_000 : 1))
                     .sortBy(pair -> "" + pair.key(), true, 1)),
+        Named.of(
+            "groups of large keys",
+            run ->
+                few(run).values().keyBy(n -> "k".repeat(n % 99 == 0 ? 9000 : 1) + n).groupByKey(1)),
         Named.of("groupByKey", run -> skewed(run).groupByKey(2)),
         Named.of("cogroup", run -> few(run).cogroup(skewed(run), 1)),
         Named.of("join", run -> skewed(run).join(few(run), 2).sample(false, 0.5, 1)),

@@ -81,6 +81,14 @@ class ColumnFramesTest {
   }
 
   @Test
+  void aFrameOfManyObjectsInFewBytesEndsEarly() {
+    var written = new Written(listOf(1000, n -> new Object[1000]), Use.WHOLE, 1000);
+
+    // Each is 1 KB here, and 4 KB once it is read.
+    assertThat(written.frames).allMatch(frame -> frame.length < (1 << 16) / 4);
+  }
+
+  @Test
   void unusedPartsTakeNothing() {
     var ids =
         new Written(items(text -> text), Use.only(Part.of(Item.class, "id"), Use.WHOLE), 1000);
