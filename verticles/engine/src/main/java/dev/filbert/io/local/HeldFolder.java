@@ -3,6 +3,7 @@ package dev.filbert.io.local;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
@@ -16,10 +17,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A kind of folder that a process keeps among files that are not its own. Its maker locks a file in
- * it, so one whose lock is free has been abandoned, and one without that file is not Filbert's.
+ * A kind of folder that a process keeps among files that are not its own. Its maker has a {@link
+ * Hold} on a file in it, which tells when it is abandoned. One without that file is not Filbert's.
  */
 public class HeldFolder {
   public static final HeldFolder CHECKPOINT = new HeldFolder("checkpoint-", ".filbert-lock");
@@ -28,7 +30,7 @@ public class HeldFolder {
    * This process's locks, by folder name. It must not probe them, since closing any channel to a
    * file drops the process's lock on it.
    */
-  private static final Map<String, FileChannel> LOCKS = new HashMap<>();
+  private static final Map<String, Hold> LOCKS = new HashMap<>();
 
   private final String prefix;
   private final String lockName;
@@ -41,15 +43,17 @@ public class HeldFolder {
   /** Makes a folder in {@code parent}, and holds it until {@link #remove}. */
   public Path create(Path parent, FileAttribute<?>... attributes) throws IOException {
     String name = prefix + Long.toHexString(ThreadLocalRandom.current().nextLong());
-    Path folder = Files.createDirectory(parent.resolve(name), attributes);
+    return createAt(parent.resolve(name), attributes);
+  }
+
+  /** Makes a folder of a name that {@link #create} has chosen, perhaps again. */
+  public Path createAt(Path folder, FileAttribute<?>... attributes) throws IOException {
+    Files.createDirectory(folder, attributes);
     try {
       // It is locked before it gets its name, so no sweep finds it free.
-      FileChannel lock = FileChannel.open(folder.resolve(".new-lock"), CREATE_NEW, WRITE);
-      synchronized (LOCKS) {
-        LOCKS.put(name, lock);
-      }
-      lock.lock();
-      Files.move(folder.resolve(".new-lock"), folder.resolve(lockName), ATOMIC_MOVE);
+      Path lock = folder.resolve(".new-lock");
+      replaceHold(folder, new Hold(FileChannel.open(lock, CREATE_NEW, WRITE), Hold.RENEWAL));
+      Files.move(lock, folder.resolve(lockName), ATOMIC_MOVE);
       return folder;
     } catch (IOException e) {
       remove(folder);
@@ -62,11 +66,16 @@ public class HeldFolder {
     try {
       delete(folder);
     } finally {
-      synchronized (LOCKS) {
-        FileChannel lock = LOCKS.remove(folder.getFileName().toString());
-        if (lock != null) {
-          lock.close();
-        }
+      replaceHold(folder, null);
+    }
+  }
+
+  private static void replaceHold(Path folder, @Nullable Hold next) throws IOException {
+    String name = folder.getFileName().toString();
+    synchronized (LOCKS) {
+      Hold last = next == null ? LOCKS.remove(name) : LOCKS.put(name, next);
+      if (last != null) {
+        last.release();
       }
     }
   }
@@ -105,8 +114,8 @@ public class HeldFolder {
   void salvage(Path folder) throws IOException {}
 
   private void deleteIfAbandoned(Path folder) {
-    try (FileChannel lock = FileChannel.open(folder.resolve(lockName), WRITE)) {
-      if (lock.tryLock() != null) {
+    try (FileChannel lock = FileChannel.open(folder.resolve(lockName), READ, WRITE)) {
+      if (Hold.isAbandoned(lock, folder.resolve(lockName))) {
         delete(folder);
       }
     } catch (IOException | OverlappingFileLockException ignored) {

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * The hidden folder, beside a job's target, in which its output grows.
  *
  * <pre>
- * lock       locked by the submitter, so a folder whose lock is free has been abandoned
+ * lock       held by the submitter for as long as it lives
  * attempts/  the files of each attempt
  * result/    the winners, gathered or joined for the one rename that publishes them
  * replaced/  what was at the target before, until the result has taken its place
