@@ -31,13 +31,14 @@ class LauncherTest {
     file("pom.xml", "");
     file("conf/filbert.conf", "");
     file("scripts/filbert", Files.readString(Shell.home().resolve("bin/filbert")));
-    file("tools/bin/java", "#!/bin/sh\necho started\n");
+    file("tools/bin/java", "#!/bin/sh\nprintf '%s\\n' \"$@\" >options\necho started\n");
     file(
         "tools/bin/mvn",
         """
         #!/bin/sh
         echo build | tee -a builds
         [ ! -e broken ] || exit 1
+        [ ! -e stuck ] || { echo $$ >pid; rm stuck; exec sleep 600; }
         mkdir -p target/quick/filbert-1/filbert-1/lib && touch target/quick/filbert-1/filbert-1/lib/a.jar
         """);
     shell.environment.put("JAVA_HOME", clone.resolve("tools").toString());
@@ -72,17 +73,68 @@ class LauncherTest {
   }
 
   @Test
-  void theLockOfAKilledLauncherIsBroken() throws Exception {
-    Child gone = shell.spawn(List.of("true"));
-    gone.end();
-    Path build = Files.createDirectories(clone.resolve("target/quick"));
-    Files.createSymbolicLink(build.resolve("lock"), Path.of("" + gone.process.pid()));
+  void aKilledLauncherLeavesNoLockAndNoScratchFolder() throws Exception {
+    startStuck().kill();
 
     assertThat(start().end().quietOutput()).isEqualTo("started\n");
+    assertThat(clone.resolve("target/quick").toFile().list()).noneMatch(n -> n.startsWith("work."));
+  }
+
+  @Test
+  void sigtermEndsTheLauncherAndWhatItWaitsFor() throws Exception {
+    Child launcher = startStuck();
+    ProcessHandle maven =
+        ProcessHandle.of(Long.parseLong(Files.readString(clone.resolve("pid")).strip()))
+            .orElseThrow();
+
+    launcher.signal("TERM");
+
+    assertThat(launcher.end().status()).isEqualTo(143);
+    Child.patiently().until(() -> maven.info().command().isEmpty());
+  }
+
+  @Test
+  void aNodeFillsAMemoryLimitUnlessItsHeapIsChosen() throws Exception {
+    for (String limit : List.of("2g", "2G", "2048m", "2097152K", "2147483648")) {
+      assertThat(optionsOf("node", "-XX:MaxRAM=" + limit))
+          .contains("-Xmx1168m", "-XX:MaxDirectMemorySize=584m");
+    }
+    assertThat(optionsOf("node", "-XX:MaxRAM=2g -Xmx1g"))
+        .filteredOn(option -> option.matches("-Xmx.*|.*DirectMemory.*"))
+        .containsExactly("-Xmx1g");
+    assertThat(optionsOf("node", "-XX:MaxRAM=256m")).noneMatch(option -> option.startsWith("-Xmx"));
+    assertThat(optionsOf("run", "-XX:MaxRAM=2g")).noneMatch(option -> option.startsWith("-Xmx"));
+  }
+
+  @Test
+  void tmpdirIsJavasTemporaryFolderUnlessAnOptionNamesOne() throws Exception {
+    shell.environment.put("TMPDIR", clone.toString());
+
+    assertThat(optionsOf("node", "")).contains("-Djava.io.tmpdir=" + clone);
+    assertThat(optionsOf("node", "-Djava.io.tmpdir=/x"))
+        .doesNotContain("-Djava.io.tmpdir=" + clone);
+  }
+
+  private List<String> optionsOf(String command, String javaOptions) throws Exception {
+    shell.environment.put("FILBERT_JAVA_OPTS", javaOptions);
+    start(command).end().quietOutput();
+    return Files.readAllLines(shell.folder().resolve("options"));
+  }
+
+  /** A launcher whose build never ends. The next build does. */
+  private Child startStuck() throws IOException {
+    Path stuck = file("stuck", "");
+    Child launcher = start();
+    Child.patiently().until(() -> Files.notExists(stuck));
+    return launcher;
   }
 
   private Child start() throws IOException {
-    return shell.spawn(List.of(clone.resolve("scripts/filbert").toString(), "classpath"));
+    return start("classpath");
+  }
+
+  private Child start(String command) throws IOException {
+    return shell.spawn(List.of(clone.resolve("scripts/filbert").toString(), command));
   }
 
   private int builds() throws IOException {
