@@ -3,7 +3,7 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <!-- An application outside Filbert's build, which scripts/check-install builds and runs. -->
+  <!-- An application outside Filbert's build, which scripts/check-embedding builds and runs. -->
   <groupId>org.example</groupId>
   <artifactId>consumer</artifactId>
   <version>1</version>
@@ -29,7 +29,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.filbert</groupId>
-      <artifactId>filbert-engine</artifactId>
+      <artifactId>filbert-formats</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.filbert</groupId>
+      <artifactId>filbert-web</artifactId>
     </dependency>
   </dependencies>
 
@@ -48,4 +52,115 @@
       </plugin>
     </plugins>
   </build>
+
+  <!-- -Dvertx=5.2.3 imports that version's BOM, and so on. Of two that name a library, the first wins. -->
+  <profiles>
+    <profile>
+      <id>netty</id>
+      <activation><property><name>netty</name></property></activation>
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>io.netty</groupId>
+            <artifactId>netty-bom</artifactId>
+            <version>${netty}</version>
+            <type>pom</type>
+            <scope>import</scope>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+    </profile>
+    <profile>
+      <id>jackson</id>
+      <activation><property><name>jackson</name></property></activation>
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>com.fasterxml.jackson</groupId>
+            <artifactId>jackson-bom</artifactId>
+            <version>${jackson}</version>
+            <type>pom</type>
+            <scope>import</scope>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+    </profile>
+    <profile>
+      <id>hazelcast</id>
+      <activation><property><name>hazelcast</name></property></activation>
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>com.hazelcast</groupId>
+            <artifactId>hazelcast</artifactId>
+            <version>${hazelcast}</version>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+    </profile>
+    <profile>
+      <id>vertx</id>
+      <activation><property><name>vertx</name></property></activation>
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>io.vertx</groupId>
+            <artifactId>vertx-stack-depchain</artifactId>
+            <version>${vertx}</version>
+            <type>pom</type>
+            <scope>import</scope>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+    </profile>
+    <profile>
+      <id>spring-boot</id>
+      <activation><property><name>spring-boot</name></property></activation>
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>org.springframework.boot</groupId>
+            <artifactId>spring-boot-dependencies</artifactId>
+            <version>${spring-boot}</version>
+            <type>pom</type>
+            <scope>import</scope>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+    </profile>
+    <profile>
+      <id>quarkus</id>
+      <activation><property><name>quarkus</name></property></activation>
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>io.quarkus.platform</groupId>
+            <artifactId>quarkus-bom</artifactId>
+            <version>${quarkus}</version>
+            <type>pom</type>
+            <scope>import</scope>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+    </profile>
+    <profile>
+      <id>local-only</id>
+      <dependencies>
+        <dependency>
+          <groupId>dev.filbert</groupId>
+          <artifactId>filbert-engine</artifactId>
+          <exclusions>
+            <exclusion>
+              <groupId>com.hazelcast</groupId>
+              <artifactId>hazelcast</artifactId>
+            </exclusion>
+            <exclusion>
+              <groupId>io.vertx</groupId>
+              <artifactId>vertx-hazelcast</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

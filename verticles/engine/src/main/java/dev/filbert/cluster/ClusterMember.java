@@ -6,7 +6,6 @@ import com.hazelcast.core.LifecycleEvent.LifecycleState;
 import com.hazelcast.logging.LogEvent;
 import dev.filbert.config.Settings;
 import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
 import io.vertx.core.eventbus.EventBusOptions;
 import io.vertx.spi.cluster.hazelcast.HazelcastClusterManager;
 import java.util.concurrent.TimeUnit;
@@ -74,11 +73,6 @@ public final class ClusterMember {
     return new ClusterMember(settings, cluster, secret, Kind.GUEST, hazelcast);
   }
 
-  /** Whether Filbert clustered this Vert.x, whose bus therefore trusts only what is sealed. */
-  public static boolean clusters(Vertx vertx) {
-    return OwnVertx.clusterManagerOf(vertx) instanceof Manager;
-  }
-
   public Vertx vertx() {
     return vertx;
   }
@@ -140,19 +134,18 @@ public final class ClusterMember {
             .setClusterPingReplyInterval(silence);
     // On one loop, a message gets from the socket to its verticle without waking a second thread.
     int loops = kind == Kind.NODE ? Math.max(2, Runtime.getRuntime().availableProcessors()) : 1;
-    VertxOptions options = new VertxOptions().setEventBusOptions(bus).setEventLoopPoolSize(loops);
     Vertx clustered =
-        OwnVertx.bootstrap(options)
-            .clusterManager(new Manager())
-            .init()
-            .clusteredVertx()
+        Vertx.builder()
+            .with(OwnVertx.options().setEventBusOptions(bus).setEventLoopPoolSize(loops))
+            .withClusterManager(new Manager())
+            .buildClustered()
             .await(cluster.startTimeout().toMillis(), TimeUnit.MILLISECONDS);
     clustered.eventBus().serializableChecker(className -> false);
     return clustered;
   }
 
   /** Vert.x logs an error if leaving interrupts its clean-up after another member. */
-  private final class Manager extends HazelcastClusterManager {
+  private final class Manager extends HazelcastClusterManager implements OwnVertx.OwnManager {
     Manager() {
       super(hazelcast);
     }

@@ -2,6 +2,7 @@ package dev.filbert.cluster;
 
 import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.config.Settings;
+import dev.filbert.spi.Prerequisite;
 import dev.filbert.transport.Fabric;
 import dev.filbert.transport.LocalFabric;
 import io.vertx.core.Future;
@@ -43,6 +44,7 @@ public final class FabricLease {
           if (!vertx.isClustered()) {
             return take(vertx, "", () -> new LocalFabric(vertx));
           }
+          Prerequisite.requireForCluster();
           String secret = Secrets.clusterSecret(settings);
           return take(
               vertx, secret, () -> HazelcastFabric.join(vertx, vertx, settings, secret, true));

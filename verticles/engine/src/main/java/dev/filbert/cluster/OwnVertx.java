@@ -13,9 +13,28 @@ import org.jspecify.annotations.Nullable;
 public final class OwnVertx {
   private OwnVertx() {}
 
+  /** Marks the cluster manager of a {@link ClusterMember}, and needs no Hazelcast to test for. */
+  interface OwnManager {}
+
   /** One that is not clustered, with one event loop. */
   public static Vertx local() {
-    return bootstrap(new VertxOptions().setEventLoopPoolSize(1)).init().vertx();
+    VertxOptions options = options().setEventLoopPoolSize(1);
+    try {
+      // The public way looks up providers, one of which would load Hazelcast.
+      return VertxBootstrap.create()
+          .options(options)
+          .serviceProviders(List.of())
+          .verticleFactories(List.of())
+          .init()
+          .vertx();
+    } catch (NoSuchMethodError otherInternals) {
+      return Vertx.vertx(options);
+    }
+  }
+
+  /** Whether Filbert clustered this Vert.x, whose bus therefore trusts only what is sealed. */
+  public static boolean isClusteredByFilbert(Vertx vertx) {
+    return clusterManagerOf(vertx) instanceof OwnManager;
   }
 
   /** The public API does not tell which manager clusters a Vert.x. */
@@ -23,16 +42,12 @@ public final class OwnVertx {
     return ((VertxInternal) vertx).clusterManager();
   }
 
-  /**
-   * It keeps no cache folder. Unlike the public builder it looks up no providers, one of which
-   * would load Hazelcast.
-   */
-  static VertxBootstrap bootstrap(VertxOptions options) {
-    options.setFileSystemOptions(
-        new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false));
-    return VertxBootstrap.create()
-        .options(options)
-        .serviceProviders(List.of())
-        .verticleFactories(List.of());
+  /** With these, it keeps no cache folder. */
+  static VertxOptions options() {
+    return new VertxOptions()
+        .setFileSystemOptions(
+            new FileSystemOptions()
+                .setFileCachingEnabled(false)
+                .setClassPathResolvingEnabled(false));
   }
 }

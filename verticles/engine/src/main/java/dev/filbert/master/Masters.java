@@ -3,6 +3,7 @@ package dev.filbert.master;
 import dev.filbert.Filbert;
 import dev.filbert.cluster.ClusterMember;
 import dev.filbert.cluster.ClusterMember.Kind;
+import dev.filbert.cluster.OwnVertx;
 import dev.filbert.cluster.Secrets;
 import dev.filbert.config.Settings;
 import dev.filbert.executor.ExecutorVerticle;
@@ -11,6 +12,7 @@ import dev.filbert.master.MasterPlugin.Workers;
 import dev.filbert.result.ResultGetterVerticle;
 import dev.filbert.scheduler.SchedulerVerticle;
 import dev.filbert.spi.Launcher;
+import dev.filbert.spi.Prerequisite;
 import dev.filbert.transport.Fabric;
 import dev.filbert.transport.LocalFabric;
 import io.vertx.core.DeploymentOptions;
@@ -50,7 +52,7 @@ public final class Masters implements Launcher {
     if (vertx != null
         && vertx.isClustered()
         && !master.equals("cluster")
-        && ClusterMember.clusters(vertx)) {
+        && OwnVertx.isClusteredByFilbert(vertx)) {
       throw new IllegalArgumentException(
           "This Vert.x belongs to another Filbert's cluster, whose public addresses a second master would take over or expose. Start '%s' without it."
               .formatted(master));
@@ -107,6 +109,7 @@ public final class Masters implements Launcher {
     if (settings.strings("cluster.join").isEmpty()) {
       throw new IllegalArgumentException("The master filbert:// needs a host:port to join.");
     }
+    Prerequisite.requireForCluster();
     Settings anyPort = withFreePortUnlessChosen(settings);
     ClusterMember member = ClusterMember.join(anyPort, Secrets.clusterSecret(settings), Kind.GUEST);
     Vertx vertx = given == null ? member.vertx() : given;
@@ -139,6 +142,7 @@ public final class Masters implements Launcher {
   private static Filbert withWorkers(
       Assembly assembly, @Nullable Vertx given, Settings settings, Workers workers)
       throws Exception {
+    Prerequisite.requireForCluster();
     String secret = Secrets.generate();
     CompletableFuture<String> address = new CompletableFuture<>();
     Promise<Void> ready = Promise.promise();

@@ -9,6 +9,12 @@ import org.jspecify.annotations.Nullable;
 /** Starts the master that the options name. */
 public interface Launcher {
   static Launcher load() {
+    try {
+      Prerequisite.requireForAnyMaster();
+    } catch (IllegalStateException unfit) {
+      // The real one could not even be loaded.
+      return (vertx, options) -> Future.failedFuture(unfit);
+    }
     return ServiceLoader.load(Launcher.class, Launcher.class.getClassLoader())
         .findFirst()
         .orElseThrow(

@@ -58,16 +58,30 @@ final class Shipment {
                 + ", and tasks find them by name.");
       }
     }
-    ClassLoader given =
-        Objects.requireNonNullElse(
-            options.getClassLoader(),
-            Objects.requireNonNullElse(
-                Thread.currentThread().getContextClassLoader(), Shipment.class.getClassLoader()));
+    ClassLoader given = options.getClassLoader() != null ? options.getClassLoader() : callers();
     boolean loadsJars =
         !jars.isEmpty() && given instanceof CodeLoader code && code.jars().equals(jars);
     ownLoader = jars.isEmpty() || loadsJars ? null : CodeLoader.forCaller(jars, given);
     loader = ownLoader != null ? ownLoader : given;
     installed = loadsJars ? given.getParent() : given;
+  }
+
+  /** The thread's loader, or a child of it whose code is calling, as in {@code java Main.java}. */
+  private static ClassLoader callers() {
+    ClassLoader threads =
+        Objects.requireNonNullElse(
+            Thread.currentThread().getContextClassLoader(), Shipment.class.getClassLoader());
+    return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+        .walk(
+            frames -> {
+              for (var each = frames.iterator(); each.hasNext(); ) {
+                ClassLoader loader = each.next().getDeclaringClass().getClassLoader();
+                if (loader != null && loader.getParent() == threads) {
+                  return loader;
+                }
+              }
+              return threads;
+            });
   }
 
   ClassLoader loader() {

@@ -33,6 +33,7 @@ import java.util.function.Function;
  */
 final class Download<T> {
   private static final long MAX_SPOOL = 1 << 30;
+  private static final long HTTP2_CANCEL = 8;
 
   private final Dataset<T> rows;
   private final HttpServerResponse response;
@@ -159,7 +160,7 @@ final class Download<T> {
     if (response.closed() || response.ended()) {
       return Future.failedFuture(cause);
     } else if (response.headWritten()) {
-      response.cancel();
+      response.reset(HTTP2_CANCEL);
     } else {
       response.headers().remove(HttpHeaders.CONTENT_DISPOSITION).remove(HttpHeaders.ETAG);
       response
