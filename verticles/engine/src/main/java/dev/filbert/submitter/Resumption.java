@@ -8,6 +8,7 @@ import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 final class Resumption {
   /** A larger result is not even encoded, since a run's memory would have no room for it. */
   private static final long MAX_RESULT_BYTES = 32 << 20;
+
+  /** Jobs beyond so many different ones are computed again by the next try. */
+  private static final int MAX_KINDS_OF_JOB = 200_000;
 
   private record Result(List<List<Object>> parts, List<Additions.Added> added) {}
 
@@ -86,7 +90,8 @@ final class Resumption {
   /** Equal jobs of one try have a record each, since their effects and random data differ. */
   String nextKey(String kind, String hash) {
     String key = kind + "/" + hash;
-    return key + "/" + occurrences.merge(key, 1, Integer::sum);
+    boolean counted = occurrences.size() < MAX_KINDS_OF_JOB || occurrences.containsKey(key);
+    return key + "/" + (counted ? occurrences.merge(key, 1, Integer::sum) : UUID.randomUUID());
   }
 
   /** The key must cover the code, and so the encoding. It blocks. */

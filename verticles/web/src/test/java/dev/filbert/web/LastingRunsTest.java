@@ -183,6 +183,7 @@ class LastingRunsTest {
       assertThat(tries(b, killed)).containsExactly("lost", "succeeded");
       assertThat(b.get("/runs/" + plain + "/result?wait=2m").text()).contains("was lost");
       assertThat(b.result(uploaded)).isEqualTo(14);
+      assertThat(b.get("/runs/" + plain + "/logs").text()).contains("waits for its gate");
       assertThat(b.get("/runs").json().getJsonArray("runs")).hasSize(4);
       assertThat(b.get("/runs?program=plain&since=1").json().getJsonArray("runs"))
           .extracting(run -> ((JsonObject) run).getString("id"))

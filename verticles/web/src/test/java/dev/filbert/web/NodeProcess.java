@@ -6,6 +6,7 @@ import dev.filbert.Filbert;
 import dev.filbert.FilbertOptions;
 import dev.filbert.Program;
 import dev.filbert.Run;
+import dev.filbert.log.Capture;
 import dev.filbert.master.Node;
 import dev.filbert.web.testing.Site;
 import io.vertx.core.DeploymentOptions;
@@ -32,6 +33,7 @@ final class NodeProcess implements AutoCloseable {
     public Future<?> execute(Run run, JsonObject args) throws Exception {
       Path gate = Path.of(args.getString("gate"));
       long first = run.range(0, 1, 1).map(n -> System.nanoTime()).first().await();
+      System.out.println("It waits for its gate.");
       Files.writeString(Path.of(gate + ".first"), Long.toString(first));
       while (!Files.exists(gate)) {
         Thread.sleep(10);
@@ -157,6 +159,7 @@ final class NodeProcess implements AutoCloseable {
 
   public static void main(String[] args) throws Exception {
     try {
+      Capture.install();
       JsonObject settings = new JsonObject(args[0]);
       FilbertOptions options = new FilbertOptions(settings);
       Filbert filbert =
