@@ -26,9 +26,6 @@ import software.amazon.awssdk.services.s3.model.UploadPartRequest;
 final class Multipart {
   private static final int MAX_PARTS = 10_000;
 
-  /** The metadata by which a writer knows its own object. */
-  private static final String WRITER = "filbert-writer";
-
   private final Address at;
   private final String writer = UUID.randomUUID().toString();
   private final String id;
@@ -42,7 +39,7 @@ final class Multipart {
     this.at = at;
     var request = CreateMultipartUploadRequest.builder().bucket(at.bucket()).key(at.key());
     Map<String, String> all = new HashMap<>(metadata);
-    all.put(WRITER, writer);
+    all.put(Store.WRITER, writer);
     request.metadata(all);
     id = call("write", at, s3 -> s3.createMultipartUpload(request.build())).uploadId();
   }
@@ -80,23 +77,14 @@ final class Multipart {
   }
 
   /** Gives the object's version. */
-  String complete() throws IOException {
+  String complete(@Nullable String ifNoneMatch) throws IOException {
     var request = CompleteMultipartUploadRequest.builder().bucket(at.bucket()).key(at.key());
-    request.uploadId(id).multipartUpload(it -> it.parts(parts));
+    request.uploadId(id).ifNoneMatch(ifNoneMatch).multipartUpload(it -> it.parts(parts));
     try {
       return confirmed(
           at, call("write", at, s3 -> s3.completeMultipartUpload(request.build())).eTag());
     } catch (IOException failure) {
-      // If a first try has landed and its reply was lost, the second finds no upload.
-      try {
-        var now = call("read", at, s3 -> s3.headObject(it -> it.bucket(at.bucket()).key(at.key())));
-        if (writer.equals(now.metadata().get(WRITER))) {
-          return Store.version(now.eTag());
-        }
-      } catch (IOException e) {
-        failure.addSuppressed(e);
-      }
-      throw failure;
+      return Store.landedDespite(failure, at, writer);
     }
   }
 
@@ -147,7 +135,7 @@ final class Multipart {
       for (long start = 0; start < file.size; start += partBytes) {
         copy.add(from, start, Math.min(start + partBytes, file.size));
       }
-      return copy.complete();
+      return copy.complete(null);
     } catch (IOException e) {
       copy.abort();
       throw e;

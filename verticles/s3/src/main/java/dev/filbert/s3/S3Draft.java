@@ -113,7 +113,7 @@ final class S3Draft implements Draft, FileDraft {
   /** One object appears in one step, so it needs no marker. */
   @Override
   public NewFile result() throws IOException {
-    return new Upload(target, limits.partBytes(), write) {
+    return new Upload(target, limits.partBytes(), write, overwrite) {
       @Override
       public void commit() throws IOException {
         requireRoom(true);

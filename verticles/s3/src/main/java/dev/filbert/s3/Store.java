@@ -2,6 +2,7 @@ package dev.filbert.s3;
 
 import static dev.filbert.s3.Client.call;
 
+import dev.filbert.io.fs.Draft;
 import dev.filbert.io.fs.Entry;
 import java.io.IOException;
 import java.time.Instant;
@@ -20,6 +21,9 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** The requests about whole objects. */
 final class Store {
+  /** The metadata by which a writer knows its own object, when a retry fails after a lost reply. */
+  static final String WRITER = "filbert-writer";
+
   private Store() {}
 
   static @Nullable Entry head(Address at) throws IOException {
@@ -105,6 +109,21 @@ final class Store {
       // A first try whose reply was lost makes the second fail.
       return Arrays.equals(get(at), content);
     }
+  }
+
+  /** The version of the object, if this writer has made it. Otherwise it throws the failure. */
+  static String landedDespite(IOException failure, Address at, String writer) throws IOException {
+    try {
+      var now = call("read", at, s3 -> s3.headObject(it -> it.bucket(at.bucket()).key(at.key())));
+      if (writer.equals(now.metadata().get(WRITER))) {
+        return version(now.eTag());
+      }
+    } catch (IOException e) {
+      failure.addSuppressed(e);
+    }
+    throw failure instanceof Client.Refused it && it.status == 412
+        ? Draft.alreadyExists(at)
+        : failure;
   }
 
   static void delete(Address at) throws IOException {

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.filbert.io.fs.NewFile;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,7 @@ class Upload extends NewFile {
 
   private final Address at;
   private final Map<String, String> metadata;
+  private final @Nullable String ifNoneMatch;
   private final int partBytes;
   private Part filling = new Part();
   private Future<?> sending = CompletableFuture.completedFuture(null);
@@ -29,10 +32,11 @@ class Upload extends NewFile {
   private boolean writable = true;
 
   Upload(Address at, int partBytes) throws IOException {
-    this(at, partBytes, null);
+    this(at, partBytes, null, true);
   }
 
-  Upload(Address at, int partBytes, @Nullable String write) throws IOException {
+  Upload(Address at, int partBytes, @Nullable String write, boolean overwrite) throws IOException {
+    ifNoneMatch = overwrite ? null : "*";
     this.at = at;
     this.partBytes = partBytes;
     metadata = write == null ? Map.of() : Map.of(WRITE, write);
@@ -81,11 +85,19 @@ class Upload extends NewFile {
   public void commit() throws IOException {
     begin();
     if (multipart == null) {
-      Store.put(at, PutObjectRequest.builder().metadata(metadata), filling.body());
+      String writer = UUID.randomUUID().toString();
+      Map<String, String> all = new HashMap<>(metadata);
+      all.put(Store.WRITER, writer);
+      try {
+        Store.put(
+            at, PutObjectRequest.builder().metadata(all).ifNoneMatch(ifNoneMatch), filling.body());
+      } catch (Client.Refused failure) {
+        Store.landedDespite(failure, at, writer);
+      }
     } else {
       Transfers.await(sending);
       multipart.add(filling.body());
-      multipart.complete();
+      multipart.complete(ifNoneMatch);
       multipart = null;
     }
   }

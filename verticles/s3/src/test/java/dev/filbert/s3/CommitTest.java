@@ -10,6 +10,7 @@ import dev.filbert.io.fs.Draft;
 import dev.filbert.io.fs.Entry;
 import dev.filbert.io.fs.FileDraft;
 import dev.filbert.io.fs.NewFile;
+import dev.filbert.s3.testing.FaultProxy;
 import dev.filbert.s3.testing.FaultProxy.Fault;
 import dev.filbert.s3.testing.FaultProxy.Reply;
 import java.io.IOException;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -241,6 +243,35 @@ class CommitTest extends OnS3 {
       }
       assertThat(FILES.takeOver(out, new WriteId("abc", 3))).isTrue();
       assertThat(FILES.takeOver(out, new WriteId("abd", 3))).isFalse();
+    }
+  }
+
+  @Test
+  void ofTwoRacingSingleFilesOneWinsAndALostReplyIsNoRace() throws IOException {
+    for (int size : new int[] {1, PART + 1}) {
+      String out = bucket + "/raced" + size;
+      Predicate<FaultProxy.Request> last = it -> it.has("if-none-match");
+      faults.inject(
+          last,
+          1,
+          server -> {
+            s3.put(out, "first");
+            return server.call();
+          });
+      assertThatThrownBy(() -> saveFile(out, size)).hasMessageContaining("already exists");
+      assertThat(s3.get(out)).asString().isEqualTo("first");
+
+      s3.delete(out);
+      faults.inject(last, 1, FaultProxy.Fault.LOST_REPLY);
+      saveFile(out, size);
+      assertThat(s3.get(out)).hasSize(size);
+    }
+  }
+
+  private static void saveFile(String path, int size) throws IOException {
+    try (NewFile file = FILES.createFile(path, false, List.of()).result()) {
+      file.write(new byte[size]);
+      file.commit();
     }
   }
 
