@@ -11,12 +11,29 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the user's stack frames from those of Filbert and of what it runs on. */
+/**
+ * Tells the user's stack frames from those of Filbert, of what it runs on, and of libraries. A jar
+ * or class path may hold both libraries and the user's code, so they are told apart by package: the
+ * user's are those of an owner, such as {@code com.acme}, whose code uses Filbert.
+ */
 public final class UserFrames {
   private static final StackWalker WALKER =
       StackWalker.getInstance(Set.of(StackWalker.Option.RETAIN_CLASS_REFERENCE), 8);
+
+  /** The start of a package's name, with one more part under a domain that many share. */
+  private static final Pattern OWNER =
+      Pattern.compile(
+          "((\\w+\\.(github|apache|eclipse|google|co|com|org|ac)|\\w{2,3})\\.)?\\w+\\.");
+
+  private static final int MAX_OWNERS = 10_000;
+
+  /** Those whose code has called the API in this process. */
+  private static final Set<String> OWNERS = ConcurrentHashMap.newKeySet();
 
   /** Whether a class that calls the API does so for itself. The engine and its formats do not. */
   private static final ClassValue<Boolean> CALLERS =
@@ -26,7 +43,11 @@ public final class UserFrames {
           String name = type.getName();
           boolean ours =
               name.startsWith("dev.filbert.") && !name.startsWith("dev.filbert.formats.");
-          return ours ? !Shape.isEngines(type) : isUsers(name);
+          boolean isCaller = ours ? !Shape.isEngines(type) : isShippable(name);
+          if (isCaller && OWNERS.size() < MAX_OWNERS) {
+            OWNERS.add(ownerOf(name));
+          }
+          return isCaller;
         }
       };
 
@@ -35,8 +56,40 @@ public final class UserFrames {
 
   private UserFrames() {}
 
+  /** Tells which frames of this stack are the user's own. */
+  public static Predicate<StackTraceElement> usersIn(StackTraceElement[] stack) {
+    String entered = ownerEntered(stack);
+    return frame -> {
+      String owner = ownerOf(frame.getClassName());
+      return (owner.equals(entered) || OWNERS.contains(owner)) && isShippable(frame.getClassName());
+    };
+  }
+
+  /**
+   * The owner of the program or lambda that Filbert called, which may not have called the API here.
+   * Any other method may be a library's, given by reference.
+   */
+  private static @Nullable String ownerEntered(StackTraceElement[] stack) {
+    boolean inProgram = false;
+    boolean inFilbert = false;
+    for (int i = stack.length - 1; i >= 0; i--) {
+      String type = stack[i].getClassName();
+      if (inFilbert && isShippable(type)) {
+        return inProgram || stack[i].getMethodName().startsWith("lambda$") ? ownerOf(type) : null;
+      }
+      inFilbert |= type.startsWith("dev.filbert.");
+      inProgram |= type.startsWith("dev.filbert.host.");
+    }
+    return null;
+  }
+
+  private static String ownerOf(String className) {
+    Matcher owner = OWNER.matcher(className);
+    return owner.lookingAt() ? owner.group() : "";
+  }
+
   /** Whether the class is one that a run could ship a version of, and not the platform's. */
-  public static boolean isUsers(String className) {
+  private static boolean isShippable(String className) {
     if (CodeLoader.isShared(className.replace('.', '/'))) {
       return className.startsWith("dev.filbert.")
           && !FILBERTS.computeIfAbsent(className, UserFrames::liesWithItsPackage);
@@ -101,10 +154,12 @@ public final class UserFrames {
                 || isAboutFile(thrown)
             ? thrown.getMessage()
             : thrown.toString();
-    for (StackTraceElement frame : thrown.getStackTrace()) {
+    StackTraceElement[] stack = thrown.getStackTrace();
+    Predicate<StackTraceElement> isUsers = usersIn(stack);
+    for (StackTraceElement frame : stack) {
       if (frame.getClassName().equals("dev.filbert.executor.TaskThreads")) {
         break;
-      } else if (isUsers(frame.getClassName()) && frame.getFileName() != null) {
+      } else if (isUsers.test(frame) && frame.getFileName() != null) {
         return text + " (at " + frame.getFileName() + ":" + frame.getLineNumber() + ")";
       }
     }

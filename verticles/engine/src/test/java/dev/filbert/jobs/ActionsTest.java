@@ -297,7 +297,7 @@ class ActionsTest {
     for (Throwable thrown : List.of(listing, listing.getCause(), task, task.getCause())) {
       assertThat(thrown.getStackTrace())
           .isNotEmpty()
-          .noneMatch(frame -> UserFrames.isUsers(frame.getClassName()));
+          .noneMatch(UserFrames.usersIn(thrown.getStackTrace()));
     }
   }
 

@@ -4,9 +4,9 @@ import dev.filbert.plan.UserFrames;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** An exception and its causes as bounded text, which keeps no class of the user's alive. */
@@ -14,7 +14,12 @@ public final class ErrorReport {
   private static final int MAX_CAUSES = 8;
   private static final int MAX_FRAMES = 64;
 
-  private record Frame(String type, String method, @Nullable String file, int line) {}
+  private record Frame(
+      String type, String method, @Nullable String file, int line, boolean isUsers) {
+    Frame(StackTraceElement at, boolean isUsers) {
+      this(at.getClassName(), at.getMethodName(), at.getFileName(), at.getLineNumber(), isUsers);
+    }
+  }
 
   private record Thrown(String type, String message, List<Frame> frames) {}
 
@@ -22,14 +27,16 @@ public final class ErrorReport {
 
   public ErrorReport(Throwable failure) {
     for (Throwable t = failure; t != null && chain.size() <= MAX_CAUSES; t = t.getCause()) {
-      List<Frame> frames =
-          Arrays.stream(t.getStackTrace())
-              .limit(MAX_FRAMES)
-              .map(
-                  f ->
-                      new Frame(
-                          f.getClassName(), f.getMethodName(), f.getFileName(), f.getLineNumber()))
-              .toList();
+      StackTraceElement[] stack = t.getStackTrace();
+      Predicate<StackTraceElement> users = UserFrames.usersIn(stack);
+      List<Frame> frames = new ArrayList<>();
+      for (int i = 0; i < stack.length && frames.size() < 2 * MAX_FRAMES; i++) {
+        boolean isUsers = users.test(stack[i]);
+        // A library's frames may be so many that the user's come after all that are kept.
+        if (i < MAX_FRAMES || isUsers) {
+          frames.add(new Frame(stack[i], isUsers));
+        }
+      }
       chain.add(new Thrown(t.getClass().getName(), messageOf(t, Clip.DETAIL), frames));
     }
   }
@@ -56,7 +63,7 @@ public final class ErrorReport {
     // The deepest cause comes last, and its line is the one to look at.
     for (Thrown thrown : chain) {
       thrown.frames.stream()
-          .filter(ErrorReport::isUsers)
+          .filter(Frame::isUsers)
           .findFirst()
           .ifPresent(frame -> json.put("userFrame", json(frame)));
     }
@@ -82,11 +89,7 @@ public final class ErrorReport {
         .put("method", frame.method)
         .put("file", frame.file)
         .put("line", frame.line > 0 ? frame.line : null)
-        .put("user", isUsers(frame))
+        .put("user", frame.isUsers)
         .json();
-  }
-
-  private static boolean isUsers(Frame frame) {
-    return UserFrames.isUsers(frame.type);
   }
 }
