@@ -87,6 +87,7 @@ final class AttemptRunner {
     StageCode code = run.stageCode(stage.id(), files.codec());
     attempt.costs.decodeNanos += System.nanoTime() - start;
 
+    attempt.costs.tables = code.tables();
     long tableMemory = Math.max(1, taskMemory / code.tables());
     Workspace workspace =
         new Workspace(

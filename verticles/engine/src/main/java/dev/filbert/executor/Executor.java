@@ -265,9 +265,8 @@ final class Executor implements SchedulerLink.Listener {
     int stuck = 0;
     for (RunningAttempt attempt : attempts.values()) {
       Duration overdue = attempt.overdue();
-      if (overdue.compareTo(STUCK_AFTER) > 0) {
-        stuck++;
-      }
+      boolean isStuck = overdue.compareTo(STUCK_AFTER) > 0;
+      stuck += isStuck ? 1 : 0;
       if (overdue.compareTo(settings.stuckTimeout()) > 0) {
         onFatal.accept(
             "Attempt " + attempt.id() + " has ignored its kill for " + overdue.toSeconds() + " s");
@@ -275,7 +274,10 @@ final class Executor implements SchedulerLink.Listener {
       if (attempt.session == session) {
         running.add(
             new FromExecutor.AttemptProgress(
-                attempt.id(), attempt.costs.recordsRead, attempt.tallies.progress()));
+                attempt.id(),
+                attempt.costs.recordsRead,
+                attempt.tallies.progress(),
+                isStuck ? attempt.killReason() : null));
       }
     }
     scheduler.accept(new FromExecutor.Heartbeat(running, stuck, metrics()));

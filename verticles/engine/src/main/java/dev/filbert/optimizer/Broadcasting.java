@@ -17,22 +17,28 @@ import org.jspecify.annotations.Nullable;
 public record Broadcasting(int held, @Nullable String column) {
   /** Null if the join must lie by key. */
   public static @Nullable Broadcasting of(Step join, Demand demand) {
+    int held = heldSide(join, demand);
+    // No shuffle keeps the other side, so each job computes it again.
+    if (held < 0 || !join.inputs.get(1 - held).isRepeatable) {
+      return null;
+    }
+    boolean isInner = ((Lineage.Joined) join.lineage).kind() == JoinKind.INNER;
+    return new Broadcasting(
+        held, isInner ? Skipping.columnOf(join.inputs.get(1 - held), List.of(Part.KEY)) : null);
+  }
+
+  /** -1 if the kind of join, or what follows it, allows neither. */
+  static int heldSide(Step join, Demand demand) {
     var lineage = (Lineage.Joined) join.lineage;
     JoinKind kind = lineage.kind();
     if (lineage.partitions() > 0
         || demand.steadiness().seesPartitions()
         || kind == JoinKind.FULL_OUTER) {
-      return null;
+      return -1;
     }
     // No task could tell that a held row has no match anywhere, so those must not be wanted.
     boolean leftIsSmaller =
         join.inputs.get(0).estimate.bytes() < join.inputs.get(1).estimate.bytes();
-    int held = kind == JoinKind.RIGHT_OUTER || (kind == JoinKind.INNER && leftIsSmaller) ? 0 : 1;
-    Step streamed = join.inputs.get(1 - held);
-    // No shuffle keeps that side, so each job computes it again.
-    return streamed.isRepeatable
-        ? new Broadcasting(
-            held, kind == JoinKind.INNER ? Skipping.columnOf(streamed, List.of(Part.KEY)) : null)
-        : null;
+    return kind == JoinKind.RIGHT_OUTER || (kind == JoinKind.INNER && leftIsSmaller) ? 0 : 1;
   }
 }

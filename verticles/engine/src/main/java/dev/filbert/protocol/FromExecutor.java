@@ -73,8 +73,16 @@ public sealed interface FromExecutor extends Message {
   record Heartbeat(List<AttemptProgress> running, int stuckCores, ExecutorMetrics metrics)
       implements FromExecutor {}
 
-  /** A running attempt, with what it has added to numeric accumulators so far, by name. */
-  record AttemptProgress(AttemptId attempt, long recordsRead, Map<String, Number> accumulators) {}
+  /**
+   * A running attempt, with what it has added to numeric accumulators so far, by name.
+   *
+   * @param ignoredKill why it was killed, if it is stuck
+   */
+  record AttemptProgress(
+      AttemptId attempt,
+      long recordsRead,
+      Map<String, Number> accumulators,
+      @Nullable String ignoredKill) {}
 
   /** What an attempt has logged. All that its own thread logs precedes its {@link Ended}. */
   record Logged(RunId run, List<LogLine> lines) implements FromExecutor {}

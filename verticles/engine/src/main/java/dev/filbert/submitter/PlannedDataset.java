@@ -125,6 +125,8 @@ public final class PlannedDataset {
   /** For {@code explain()}. */
   String note = "";
 
+  @Nullable PlanNote shown;
+
   PlannedDataset(Lineage lineage, int id, long partitions) {
     this.lineage = lineage;
     call = lineage.call();
@@ -166,6 +168,11 @@ public final class PlannedDataset {
 
   PlannedDataset noting(String what) {
     note = ", " + what;
+    return this;
+  }
+
+  PlannedDataset showing(@Nullable String text, boolean gaveUp) {
+    shown = text == null ? null : new PlanNote(call.site, text, gaveUp);
     return this;
   }
 

@@ -1,17 +1,19 @@
 package dev.filbert.submitter;
 
-import dev.filbert.column.Guard;
 import dev.filbert.column.Part;
+import dev.filbert.column.Use;
 import dev.filbert.lineage.Call;
 import dev.filbert.lineage.Graphs;
-import dev.filbert.plan.Sources;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** Describes the stages of a dataset: for each, its operators, from input to output. */
 final class StageText {
+  private static final int MAX_NOTES = 16;
+
   private StageText() {}
 
   static String of(PlannedDataset last) {
@@ -32,16 +34,31 @@ final class StageText {
     return text.toString();
   }
 
-  static String ofScan(Class<?> record, Sources.Splits scan) {
+  /** The notes of the stage that ends in {@code root}. What lies behind a cache may not run. */
+  static List<PlanNote> notesOf(PlannedDataset root) {
+    return Graphs.dependenciesFirst(
+            List.of(root), it -> it.level == null ? inputsOf(it) : List.of())
+        .stream()
+        .map(it -> it.level == null ? it.shown : null)
+        .filter(Objects::nonNull)
+        .distinct()
+        .limit(MAX_NOTES)
+        .toList();
+  }
+
+  static String ofColumns(Class<?> record, Use use) {
     List<String> read = new ArrayList<>();
     for (RecordComponent component : record.getRecordComponents()) {
-      if (scan.use().of(Part.of(record, component.getName())) != null) {
+      if (use.of(Part.of(record, component.getName())) != null) {
         read.add(component.getName());
       }
     }
     return "reads %d of %d columns %s"
-            .formatted(read.size(), record.getRecordComponents().length, read)
-        + (scan.guard().equals(Guard.OPEN) ? "" : ", skips what cannot have " + scan.guard());
+        .formatted(read.size(), record.getRecordComponents().length, read);
+  }
+
+  private static List<PlannedDataset> inputsOf(PlannedDataset dataset) {
+    return dataset.inputs.stream().map(PlannedDataset.Input::dataset).toList();
   }
 
   private static void describe(
@@ -53,9 +70,7 @@ final class StageText {
         .append(purpose)
         .append('\n');
     Call previous = null;
-    for (PlannedDataset dataset :
-        Graphs.dependenciesFirst(
-            List.of(root), n -> n.inputs.stream().map(PlannedDataset.Input::dataset).toList())) {
+    for (PlannedDataset dataset : Graphs.dependenciesFirst(List.of(root), StageText::inputsOf)) {
       String notes =
           dataset.shuffles.stream()
                   .map(shuffle -> ", reads stage " + shuffle.stage())

@@ -3,6 +3,7 @@ package dev.filbert.submitter;
 import static java.util.Objects.requireNonNull;
 
 import dev.filbert.bytecode.Guards;
+import dev.filbert.column.Guard;
 import dev.filbert.column.Use;
 import dev.filbert.lineage.Call;
 import dev.filbert.lineage.Graphs;
@@ -10,6 +11,7 @@ import dev.filbert.lineage.Lineage;
 import dev.filbert.optimizer.Broadcasting;
 import dev.filbert.optimizer.Demand;
 import dev.filbert.optimizer.Facts;
+import dev.filbert.optimizer.Obstacles;
 import dev.filbert.optimizer.Pruning;
 import dev.filbert.optimizer.Step;
 import dev.filbert.plan.Routing;
@@ -23,7 +25,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Plans a dataset again for what one job demands of it. The plan as written fixes partition counts
@@ -158,12 +159,14 @@ final class Variants {
           dataset,
           List.of(demand.use(), demand.guards()),
           () -> {
-            var scan =
-                new Sources.Splits(table.splits(), demand.use(), Guards.all(demand.guards()));
+            Guard guard = Guards.all(demand.guards());
+            String columns = StageText.ofColumns(requireNonNull(step.table()), demand.use());
             return planner
                 .variantOf(dataset)
-                .computedBy(scan)
-                .noting(StageText.ofScan(requireNonNull(step.table()), scan));
+                .computedBy(new Sources.Splits(table.splits(), demand.use(), guard))
+                .noting(
+                    columns + (guard.equals(Guard.OPEN) ? "" : ", skips what cannot have " + guard))
+                .showing(columns, false);
           });
     }
     if (dataset.lineage instanceof Lineage.Shared) {
@@ -188,7 +191,7 @@ final class Variants {
       inputs.add(made.get(input));
     }
     if (dataset.lineage instanceof Lineage.Joined join && liesByHash(dataset)) {
-      return joinOf(dataset, join, Broadcasting.of(step, demand), inputs, uses);
+      return joinOf(dataset, join, demand, inputs, uses);
     }
     return kept(
         dataset,
@@ -196,7 +199,9 @@ final class Variants {
         () -> {
           String obstacle = step.facts.obstacle();
           PlannedDataset variant =
-              planner.planAgain(dataset, rewritten(dataset, step), inputs, uses);
+              planner
+                  .planAgain(dataset, rewritten(dataset, step), inputs, uses)
+                  .showing(Obstacles.costOf(step, demand), true);
           return obstacle == null ? variant : variant.noting("not fully understood: " + obstacle);
         });
   }
@@ -216,10 +221,12 @@ final class Variants {
   private PlannedDataset joinOf(
       PlannedDataset dataset,
       Lineage.Joined join,
-      @Nullable Broadcasting rule,
+      Demand demand,
       List<PlannedDataset> inputs,
       List<Use> uses) {
     Partitioning byKey = requireNonNull(dataset.partitioning);
+    Step step = requireNonNull(dataset.step);
+    Broadcasting rule = Broadcasting.of(step, demand);
     PlannedDataset streamed = rule == null ? null : inputs.get(1 - rule.held());
     boolean mayBroadcast =
         streamed != null
@@ -250,7 +257,9 @@ final class Variants {
           return mayBroadcast
               ? JoinPlans.undecided(
                   variant, join.kind(), sides, requireNonNull(rule), run.broadcastSize())
-              : JoinPlans.byKey(variant, join.kind(), sides).partitionedBy(byKey);
+              : JoinPlans.byKey(variant, join.kind(), sides)
+                  .partitionedBy(byKey)
+                  .showing(Obstacles.toBroadcast(step, demand, run.broadcastSize()), true);
         });
   }
 

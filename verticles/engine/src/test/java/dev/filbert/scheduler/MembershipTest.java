@@ -75,7 +75,7 @@ class MembershipTest {
     story.executors(1, "a");
     run.job(run.source(1));
     story.pass(500);
-    AttemptProgress progress = new AttemptProgress(story.id("0.0"), 42, Map.of("errors", 3L));
+    AttemptProgress progress = new AttemptProgress(story.id("0.0"), 42, Map.of("errors", 3L), null);
     ExecutorMetrics metrics = new ExecutorMetrics(1, 2, 3, 4, 5, 6, 7);
 
     story.report("a", new Heartbeat(List.of(progress), 0, metrics));

@@ -206,7 +206,9 @@ final class ModelExecutor extends ModelClient {
     if (alive) {
       int stuck = (int) running.stream().filter(work -> work.killed).count();
       List<AttemptProgress> progress =
-          running.stream().map(w -> new AttemptProgress(w.launch.attempt(), 1, Map.of())).toList();
+          running.stream()
+              .map(w -> new AttemptProgress(w.launch.attempt(), 1, Map.of(), null))
+              .toList();
       send(new Heartbeat(progress, stuck, ExecutorMetrics.NONE));
       world.after(World.SECOND, this::beat);
     }

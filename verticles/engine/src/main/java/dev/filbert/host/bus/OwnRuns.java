@@ -104,7 +104,9 @@ record OwnRuns(Context context, RunHost host, Archivist archivist, BlockingPool 
       case GET -> Future.succeededFuture(shown(run.detail(), request));
       case JOBS ->
           Future.succeededFuture(journal.report().graph(jobsBefore(request), jobLimit(request)));
-      case STAGE -> pool.call(context, stage(journal, request).statistics());
+      case STAGE ->
+          pool.call(
+              context, stage(journal, request).statistics(request.name("watchToken") == null));
       case ATTEMPTS ->
           Future.succeededFuture(
               stage(journal, request)

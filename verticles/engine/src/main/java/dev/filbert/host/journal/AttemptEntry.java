@@ -2,10 +2,12 @@ package dev.filbert.host.journal;
 
 import dev.filbert.id.AttemptId;
 import dev.filbert.protocol.AttemptMetrics;
+import dev.filbert.protocol.FromExecutor.AttemptProgress;
 import dev.filbert.protocol.Outcome;
 import dev.filbert.protocol.ToSubmitter.AttemptStarted;
 import io.vertx.core.json.JsonArray;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One try at a task. Nothing changes once it has ended, so any thread may then read it. */
@@ -14,6 +16,9 @@ final class AttemptEntry {
   static final String FAILED = "failed";
   static final String KILLED = "killed";
   static final String LOST = "lost";
+
+  /** It was killed, and runs on. */
+  static final String STUCK = "stuck";
 
   /** The fields of {@link #row}. */
   static final List<String> COLUMNS =
@@ -28,7 +33,8 @@ final class AttemptEntry {
           "speculative",
           "recordsRead",
           "bytesRead",
-          "reason");
+          "reason",
+          "repeat");
 
   private static final AttemptMetrics UNREPORTED = AttemptMetrics.none("");
 
@@ -45,6 +51,11 @@ final class AttemptEntry {
   @Nullable String reason;
   AttemptMetrics metrics = UNREPORTED;
 
+  /** Whether it succeeded at a task that had succeeded before. */
+  boolean repeat;
+
+  private long recordsSoFar;
+
   AttemptEntry(AttemptStarted notice, int job, String executor, long now) {
     id = notice.attempt();
     stage = notice.stage();
@@ -56,12 +67,25 @@ final class AttemptEntry {
     this.executor = executor;
   }
 
+  void progressed(AttemptProgress progress) {
+    recordsSoFar = progress.recordsRead();
+    String ignoredKill = progress.ignoredKill();
+    if (ignoredKill != null) {
+      fail(STUCK, ignoredKill);
+    }
+  }
+
+  long recordsRead() {
+    return ended == 0 ? recordsSoFar : metrics.recordsRead();
+  }
+
   void end(Outcome.@Nullable Failure failure, long now) {
     ended = now;
     if (failure == null) {
       state = SUCCEEDED;
     } else if (failure instanceof Outcome.Killed killed) {
-      fail(KILLED, killed.reason());
+      // Its job may end before it does, which is not why it was killed.
+      fail(KILLED, Objects.requireNonNullElse(reason, killed.reason()));
     } else if (failure instanceof Outcome.ExecutorLost lost) {
       fail(LOST, lost.reason());
     } else if (failure instanceof Outcome.Threw threw) {
@@ -115,8 +139,9 @@ final class AttemptEntry {
         .add(ended == 0 ? null : ended - origin)
         .add(state)
         .add(speculative)
-        .add(metrics.recordsRead())
+        .add(recordsRead())
         .add(metrics.bytesRead())
-        .add(reason);
+        .add(reason)
+        .add(repeat);
   }
 }

@@ -98,6 +98,7 @@ sealed interface Happening {
           .describe(event.put("type", "task-ended"))
           .put("state", attempt.state)
           .put("reason", attempt.reason)
+          .put("repeat", attempt.repeat ? true : null)
           .put("metrics", Metric.json(attempt.metrics));
     }
   }

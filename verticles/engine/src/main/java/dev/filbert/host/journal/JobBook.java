@@ -4,6 +4,7 @@ import dev.filbert.id.AttemptId;
 import dev.filbert.protocol.Outcome;
 import dev.filbert.protocol.ToSubmitter;
 import dev.filbert.protocol.ToSubmitter.AttemptEnded;
+import dev.filbert.protocol.ToSubmitter.AttemptProgressed;
 import dev.filbert.protocol.ToSubmitter.AttemptStarted;
 import dev.filbert.protocol.ToSubmitter.JobPlanned;
 import dev.filbert.protocol.ToSubmitter.JobWaiting;
@@ -11,6 +12,7 @@ import dev.filbert.protocol.ToSubmitter.PlannedStage;
 import dev.filbert.protocol.ToSubmitter.StageCompleted;
 import dev.filbert.protocol.ToSubmitter.StageSubmitted;
 import dev.filbert.protocol.ToSubmitter.TaskResubmitted;
+import dev.filbert.submitter.PlanNote;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -48,6 +50,9 @@ final class JobBook {
   private final Deque<StageEntry> withAttempts = new ArrayDeque<>();
   private final Set<StageEntry> progressed = new LinkedHashSet<>();
 
+  /** Of stages that no job has yet. */
+  private final Map<Integer, List<PlanNote>> plans = new HashMap<>();
+
   /** Each notice from another node has its own copy of an executor's id; attempts share one. */
   private final Map<String, String> executorIds = new HashMap<>();
 
@@ -61,6 +66,12 @@ final class JobBook {
     jobs.put(id, job);
     jobCount++;
     log.add(new Happening.JobStarted(id, job.callSite), now);
+  }
+
+  void stagePlanned(int stage, List<PlanNote> notes) {
+    if (!notes.isEmpty() && plans.size() < MAX_STAGES) {
+      plans.put(stage, notes);
+    }
   }
 
   void jobEnded(int id, @Nullable Throwable failure, long now) {
@@ -115,6 +126,13 @@ final class JobBook {
       if (stage != null && attempt != null) {
         attempt.metrics = ended.metrics();
         end(stage, attempt, ended.failure(), now);
+      }
+    } else if (notice instanceof AttemptProgressed heartbeat) {
+      StageEntry stage = stages.get(heartbeat.stage());
+      AttemptEntry attempt =
+          stage == null ? null : stage.running.get(heartbeat.progress().attempt());
+      if (attempt != null) {
+        attempt.progressed(heartbeat.progress());
       }
     } else if (notice instanceof JobPlanned planned) {
       jobPlanned(planned);
@@ -185,7 +203,8 @@ final class JobBook {
     }
     if (stage != null && stage.runningJobs > 0) {
       close(stage, "It was submitted again.", now);
-      stage.tasks = submitted.tasks();
+      // A new scheduler is given only the missing part of a job.
+      stage.tasks = Math.max(stage.tasks, submitted.tasks());
       stage.expect(submitted.missing());
       open(stage, now);
     }
@@ -241,7 +260,9 @@ final class JobBook {
   private StageEntry stage(JobEntry job, int id, String callSite, int tasks) {
     StageEntry stage = stages.get(id);
     if (stage == null) {
-      stage = new StageEntry(id, callSite, tasks);
+      stage =
+          new StageEntry(
+              id, callSite, tasks, Objects.requireNonNullElse(plans.remove(id), List.of()));
       stage.job = job.id;
       stages.put(id, stage);
     }

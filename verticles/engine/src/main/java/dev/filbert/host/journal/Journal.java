@@ -3,6 +3,7 @@ package dev.filbert.host.journal;
 import dev.filbert.id.AttemptId;
 import dev.filbert.protocol.ExecutorInfo;
 import dev.filbert.protocol.ToSubmitter;
+import dev.filbert.submitter.PlanNote;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.json.JsonObject;
@@ -157,6 +158,10 @@ public final class Journal {
       start();
       book.jobStarted(job, callSite, System.currentTimeMillis());
     }
+  }
+
+  public void stagePlanned(int stage, List<PlanNote> notes) {
+    book.stagePlanned(stage, notes);
   }
 
   public void notice(ToSubmitter.RunNotice notice) {

@@ -2,6 +2,7 @@ package dev.filbert.host.journal;
 
 import dev.filbert.id.AttemptId;
 import dev.filbert.protocol.Savings;
+import dev.filbert.submitter.PlanNote;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
@@ -23,14 +24,20 @@ final class StageEntry {
 
   final int id;
   final String callSite;
+  final List<PlanNote> plan;
   final Map<AttemptId, AttemptEntry> running = new LinkedHashMap<>();
 
   /** In the order of their ends, so that an index serves a reader as a cursor. */
   final ArrayList<AttemptEntry> ended = new ArrayList<>();
 
+  /** The tasks that had finished and were needed again. */
+  final BitSet recomputed = new BitSet(0);
+
+  private final BitSet succeeded = new BitSet(0);
   private final BitSet missing = new BitSet();
   private int missingCount;
   private int keptUnsuccessful;
+  private long idleMillis;
 
   private long filesSkipped;
   private long rowGroupsSkipped;
@@ -46,15 +53,19 @@ final class StageEntry {
   int keptJobs;
   int submissions;
   int failed;
-  int recomputed;
   int omitted;
   long started;
   long finished;
   boolean progressed;
   @Nullable AttemptEntry slowest;
   @Nullable AttemptEntry largest;
+  @Nullable AttemptEntry lastFailed;
 
-  StageEntry(int id, String callSite, int tasks) {
+  /** Whether the task of {@link #lastFailed} has yet to succeed. */
+  boolean failing;
+
+  StageEntry(int id, String callSite, int tasks, List<PlanNote> plan) {
+    this.plan = plan;
     this.id = id;
     this.callSite = Clip.NAME.of(callSite);
     this.tasks = tasks;
@@ -74,11 +85,12 @@ final class StageEntry {
   }
 
   void expect(int[] partitions) {
-    boolean again = submissions > 0;
-    BitSet before = again ? (BitSet) missing.clone() : missing;
+    BitSet before = (BitSet) missing.clone();
     missing.clear();
     for (int partition : partitions) {
-      recomputed += again && !before.get(partition) ? 1 : 0;
+      if (submissions > 0 && !before.get(partition)) {
+        recomputed.set(partition);
+      }
       missing.set(partition);
     }
     missingCount = partitions.length;
@@ -88,6 +100,7 @@ final class StageEntry {
     state = RUNNING;
     failure = null;
     started = started == 0 ? now : started;
+    idleMillis += finished == 0 ? 0 : now - finished;
     finished = 0;
     submissions++;
   }
@@ -99,6 +112,7 @@ final class StageEntry {
     if (why == null) {
       missing.clear();
       missingCount = 0;
+      failing = false;
     }
   }
 
@@ -106,7 +120,7 @@ final class StageEntry {
     if (!missing.get(partition)) {
       missing.set(partition);
       missingCount++;
-      recomputed++;
+      recomputed.set(partition);
     }
   }
 
@@ -117,24 +131,15 @@ final class StageEntry {
         missing.clear(attempt.partition);
         missingCount--;
       }
-      Savings savings = attempt.metrics.savings();
-      if (savings != null) {
-        filesSkipped += savings.filesSkipped();
-        rowGroupsSkipped += savings.rowGroupsSkipped();
-        rowsSieved += savings.rowsSieved();
-        joins =
-            savings.joins().size() > joins.size()
-                ? savings.joins().stream().map(Clip.NAME::of).toList()
-                : joins;
-      }
-      if (slowest == null || attempt.metrics.runNanos() > slowest.metrics.runNanos()) {
-        slowest = attempt;
-      }
-      if (largest == null || attempt.metrics.recordsRead() > largest.metrics.recordsRead()) {
-        largest = attempt;
+      failing &= lastFailed != null && missing.get(lastFailed.partition);
+      attempt.repeat = succeeded.get(attempt.partition);
+      if (!attempt.repeat) {
+        measure(attempt);
       }
     } else if (!attempt.state.equals(AttemptEntry.KILLED)) {
       failed++;
+      lastFailed = attempt;
+      failing = missing.get(attempt.partition);
     }
     boolean keep = attempt.succeeded() ? roomLeft : keptUnsuccessful++ < MAX_KEPT_UNSUCCESSFUL;
     if (keep) {
@@ -143,6 +148,25 @@ final class StageEntry {
       omitted++;
     }
     return keep;
+  }
+
+  private void measure(AttemptEntry first) {
+    succeeded.set(first.partition);
+    Savings savings = first.metrics.savings();
+    if (savings != null) {
+      filesSkipped += savings.filesSkipped();
+      rowGroupsSkipped += savings.rowGroupsSkipped();
+      rowsSieved += savings.rowsSieved();
+      if (savings.joins().size() > joins.size()) {
+        joins = savings.joins().stream().map(Clip.NAME::of).toList();
+      }
+    }
+    if (slowest == null || first.metrics.runNanos() > slowest.metrics.runNanos()) {
+      slowest = first;
+    }
+    if (largest == null || first.metrics.recordsRead() > largest.metrics.recordsRead()) {
+      largest = first;
+    }
   }
 
   /** Frees the ended attempts, and tells how many there were. */
@@ -168,13 +192,14 @@ final class StageEntry {
         .put("failed", failed)
         .put("total", tasks)
         .put("submissions", submissions)
-        .put("recomputed", recomputed)
+        .put("recomputed", recomputed.cardinality())
         .put("joins", new JsonArray(new ArrayList<>(joins)))
         .put(
             "skipped",
             JsonObject.of("files", filesSkipped, "rowGroups", rowGroupsSkipped, "rows", rowsSieved))
         .time("started", started)
         .time("ended", finished)
+        .put("idleMillis", idleMillis == 0 ? null : idleMillis)
         .put("failure", failure)
         .json();
   }

@@ -30,6 +30,8 @@ import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class JournalTest {
   private static final RunId RUN = new RunId("r");
@@ -197,7 +199,7 @@ class JournalTest {
     startJob(0, 100);
     IntStream.range(0, 100).forEach(task -> runTask(0, task, task == 41 ? 9_000 : task + 1));
 
-    JsonObject stage = journal.report().stage(0).orElseThrow().statistics().call();
+    JsonObject stage = journal.report().stage(0).orElseThrow().statistics(true).call();
 
     assertThat(stage.getJsonObject("metrics").getJsonObject("runNanos"))
         .isEqualTo(
@@ -222,9 +224,9 @@ class JournalTest {
     assertThat(stage.getJsonObject("metrics").fieldNames())
         .containsExactlyElementsOf(
             Arrays.stream(AttemptMetrics.class.getRecordComponents())
-                .map(RecordComponent::getName)
                 .skip(2)
-                .filter(name -> !name.equals("savings"))
+                .filter(component -> component.getType() == long.class)
+                .map(RecordComponent::getName)
                 .toList());
   }
 
@@ -238,7 +240,7 @@ class JournalTest {
     JsonObject last = stage.attempts(149_000, StageReport.MAX_ROWS);
     assertThat(last.getJsonArray("ended")).hasSize(1_000);
     assertThat(last.getInteger("omitted")).isEqualTo(10_000);
-    assertThat(stage.statistics().call().getJsonObject("slowest").getInteger("partition"))
+    assertThat(stage.statistics(true).call().getJsonObject("slowest").getInteger("partition"))
         .isEqualTo(159_999);
   }
 
@@ -277,8 +279,10 @@ class JournalTest {
         new StackTraceElement[] {
           new StackTraceElement("java.lang.Long", "parseLong", "Long.java", 1),
           new StackTraceElement("dev.filbert.formats.Csv", "read", "Csv.java", 2),
+          new StackTraceElement("com.library.Numbers", "parse", "Numbers.java", 9),
           new StackTraceElement("com.shop.Orders", "parse", "Orders.java", 41),
-          new StackTraceElement("com.shop.Orders", "run", "Orders.java", 7)
+          new StackTraceElement("com.shop.Orders", "lambda$run$0", "Orders.java", 7),
+          new StackTraceElement("dev.filbert.flow.Pump", "call", "Pump.java", 3)
         });
 
     JsonObject error = new ErrorReport(new JobFailedException("failed", cause)).full();
@@ -286,6 +290,70 @@ class JournalTest {
     assertThat(error.getJsonObject("userFrame").getInteger("line")).isEqualTo(41);
     assertThat(error.getJsonArray("causes").getJsonObject(0).getString("class"))
         .isEqualTo("java.lang.NumberFormatException");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "com.shop.jobs.Daily, com.shop.model.Order, true",
+    "shop.jobs.Daily, shop.model.Order, true",
+    "Daily, Order, true",
+    "Daily, org.json.Parser, false",
+    "com.shop.Daily, com.shopping.Parser, false",
+    "io.github.ann.Daily, io.github.bob.Parser, false",
+    "org.apache.shop.Daily, org.apache.commons.Parser, false",
+    "uk.co.shop.Daily, uk.co.other.Parser, false"
+  })
+  void whatAFunctionCallsIsTheUsersOnlyUnderTheSameOwner(String own, String called, boolean same) {
+    assertThat(userClassOf(called, own, "lambda$run$0")).isEqualTo(same ? called : own);
+  }
+
+  @Test
+  void aLibrarysMethodThatWasGivenByReferenceIsNotTheUsers() {
+    assertThat(userClassOf("org.json.Lexer", "org.json.Parser", "parse")).isNull();
+  }
+
+  /** The class that is blamed when Filbert calls {@code entered}, which recurses in another. */
+  private static String userClassOf(String called, String entered, String method) {
+    StackTraceElement[] stack = new StackTraceElement[100];
+    Arrays.fill(stack, new StackTraceElement(called, "call", null, 1));
+    stack[98] = new StackTraceElement(entered, method, null, 1);
+    stack[99] = new StackTraceElement("dev.filbert.flow.Pump", "call", null, 1);
+    Exception thrown = new Exception();
+    thrown.setStackTrace(stack);
+    JsonObject error = new ErrorReport(thrown).full();
+    return error.getJsonObject("userFrame", new JsonObject()).getString("class");
+  }
+
+  @Test
+  void aJobKeepsItsSizeWhenANewSchedulerIsGivenOnlyItsRest() throws Exception {
+    startJob(0, 4);
+    runTask(0, 0, 5);
+    runTask(0, 1, 5);
+    journal.sessionLost("the leader died");
+
+    journal.notice(new StageSubmitted(RUN, 0, 0, "site", 2, new int[] {2, 3}));
+
+    assertThat(journal.report().summary().getJsonObject("progress"))
+        .isEqualTo(JsonObject.of("done", 2, "total", 4));
+  }
+
+  @Test
+  void aTaskThatIsLostTwiceCountsOnceAndItsRepeatsApart() throws Exception {
+    startJob(0, 2);
+    runTask(0, 0, 5);
+    for (int loss = 0; loss < 2; loss++) {
+      journal.notice(new TaskResubmitted(RUN, 0, 0, "lost"));
+      runTask(0, 0, 100);
+    }
+    runTask(0, 1, 7);
+
+    JsonObject stage = journal.report().stage(0).orElseThrow().statistics(true).call();
+
+    assertThat(stage.getMap()).containsEntry("measured", 2).containsEntry("recomputed", 1);
+    assertThat(stage.getJsonObject("slowest").getInteger("partition")).isEqualTo(1);
+    assertThat(List.of(stage, stage.getJsonObject("repeats")))
+        .map(part -> part.getJsonObject("metrics").getJsonObject("runNanos").getLong("sum"))
+        .containsExactly(12L, 200L);
   }
 
   /** Starts a job whose one stage has the job's number. */

@@ -1,11 +1,12 @@
 import { get, runPath, stagePath } from '../client/api.js';
-import { elapsed } from '../client/connection.js';
+import { cluster } from '../client/cluster.js';
 import { hasEnded } from '../client/live-run.js';
 import { poll } from '../client/poll.js';
 import { runLink, stageLink } from '../router.js';
 import { AttemptList } from '../stage/attempt-list.js';
 import { Attempts } from '../stage/attempts.js';
-import { diagnose, findingList, stragglerMillis } from '../stage/diagnosis.js';
+import { diagnose, findingList, stageMillis, stragglerMillis } from '../stage/diagnosis.js';
+import { plan } from '../stage/plan.js';
 import { quantiles } from '../stage/quantiles.js';
 import { Timeline } from '../stage/timeline.js';
 import { h } from '../view/dom.js';
@@ -27,7 +28,8 @@ import {
 const WHY_NO_ATTEMPTS = {
   pending: 'It starts when the stages that it reads have finished.',
   skipped: 'Its output was there already, so nothing had to run.',
-  running: 'Its tasks are waiting for a free core.',
+  running: 'None of its tasks has started yet.',
+  succeeded: 'None was reported to this node.',
 };
 
 export function stagePage({ draw, signal }, runId, stageId) {
@@ -72,16 +74,18 @@ export function stagePage({ draw, signal }, runId, stageId) {
       }),
       facts(
         ['Tasks', progress(stage, stage.state)],
-        ['Duration', stage.started && duration(elapsed(stage))],
+        ['Duration', stage.started && duration(stageMillis(stage))],
         ['Running', stage.running && count(stage.running)],
         ['Failed attempts', stage.failed && count(stage.failed)],
+        ['Recomputed', stage.recomputed && count(stage.recomputed)],
         ['Started', stage.started && moment(stage.started)],
         ['Job', stage.job],
         ['Reads stages', parents.length > 0 && h('span.links', parents)],
       ),
       trouble(problem),
+      diagnosis(stage),
       stage.failure && notice('failed', h('strong', 'Stopped: '), stage.failure),
-      diagnosis(stage, attempts),
+      plan(stage),
       attemptPanels(word),
       stage.measured > 0 && quantiles(stage),
     );
@@ -89,10 +93,12 @@ export function stagePage({ draw, signal }, runId, stageId) {
 
   function attemptPanels(state) {
     if (!attemptsAsOf) return h('section.panel', empty('Reading attempts…'));
-    if (attempts.size === 0) return none(state, attempts);
+    if (attempts.size === 0) return none(state, stage);
     return [timelinePanel(timeline, attempts), list.view()];
   }
 
+  // A loss may be listed only after the run has ended.
+  cluster.addEventListener('change', () => stage?.recomputed > 0 && redraw(), { signal });
   poll(signal, load, (latest) => {
     problem = latest;
     redraw();
@@ -121,16 +127,17 @@ function actions(run, stage) {
   ];
 }
 
-function diagnosis(stage, attempts) {
-  const findings = diagnose(stage, attempts.running);
-  if (findings.length === 0 && stage.measured === 0) return null;
+function diagnosis(stage) {
+  const findings = diagnose(stage);
+  const known = stage.state === 'succeeded' && stage.measured === stage.total;
+  if (findings.length === 0 && !known) return null;
   return panel(
     { id: 'diagnosis', title: 'Diagnosis' },
     h(
       'div.padded',
       findings.length > 0
         ? findingList(findings)
-        : h('p.muted', 'Nothing stands out: no skew, spill, or long wait for memory or data.'),
+        : h('p.muted', 'Nothing stands out in what was measured.'),
     ),
   );
 }

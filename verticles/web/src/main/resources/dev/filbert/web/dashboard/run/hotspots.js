@@ -4,7 +4,7 @@ import { get, stagePath } from '../client/api.js';
 import { elapsed } from '../client/connection.js';
 import { poll } from '../client/poll.js';
 import { stageLink } from '../router.js';
-import { diagnose, findingList } from '../stage/diagnosis.js';
+import { diagnose, findingList, stageMillis } from '../stage/diagnosis.js';
 import { h } from '../view/dom.js';
 import { duration, percent, plural, sum } from '../view/format.js';
 import { callSite, meter, panel } from '../view/widgets.js';
@@ -37,12 +37,12 @@ export class Hotspots {
     const started = [...stages.values()].filter((stage) => stage.started);
     if (started.length === 0) return null;
     if (this.#top.length === 0) this.#hurry();
-    const total = sum(started, elapsed);
+    const total = sum(started, stageMillis);
     this.#top = [...Map.groupBy(started, (stage) => stage.callSite).values()]
       .map((group) => ({
         size: group.length,
-        millis: sum(group, elapsed),
-        longest: group.reduce((a, b) => (elapsed(b) > elapsed(a) ? b : a)),
+        millis: sum(group, stageMillis),
+        longest: group.reduce((a, b) => (stageMillis(b) > stageMillis(a) ? b : a)),
       }))
       .sort((a, b) => b.millis - a.millis)
       .slice(0, SHOWN);
@@ -60,7 +60,8 @@ export class Hotspots {
 
   #row({ size, millis, longest }, total) {
     const detail = this.#details.get(longest.id);
-    const findings = detail && millis >= WORTH_DIAGNOSING * total ? diagnose(detail) : [];
+    const worthIt = ({ grave, minor }) => grave || (!minor && millis >= WORTH_DIAGNOSING * total);
+    const findings = detail ? diagnose(detail).filter(worthIt) : [];
     return h(
       'li',
       { key: longest.callSite },
@@ -81,7 +82,7 @@ export class Hotspots {
     let changed = false;
     for (const { longest } of this.#top) {
       let detail = this.#details.get(longest.id);
-      if (!detail || version(detail) !== version(longest)) {
+      if (!detail || detail.running > 0 || version(detail) !== version(longest)) {
         detail = await get(stagePath(this.#run, longest.id));
         changed = true;
       }
@@ -94,18 +95,21 @@ export class Hotspots {
 
 /** No stage shows the time that a program spends in its own code. */
 export function betweenJobs(run, jobs) {
-  if (!run.program || jobs.length < run.jobCount) return null;
+  // The jobs are those of the latest try. When a lost one ended is not known.
+  const latest = run.tries?.at(-1);
+  if (!latest || latest.state === 'lost' || jobs.length < run.jobCount) return null;
+  const millis = elapsed(latest);
   let idle = 0;
-  let busyUntil = run.started;
+  let busyUntil = latest.started;
   for (const job of jobs) {
     idle += Math.max(0, job.started - busyUntil);
     busyUntil = Math.max(busyUntil, job.ended ?? Infinity);
   }
-  idle += Math.max(0, run.started + elapsed(run) - busyUntil);
-  if (idle < Math.max(LONG_PAUSE_MILLIS, elapsed(run) / 3)) return null;
+  idle += Math.max(0, latest.started + millis - busyUntil);
+  if (idle < Math.max(LONG_PAUSE_MILLIS, millis / 3)) return null;
   return {
     kind: 'Between jobs',
-    fact: `For ${duration(idle)} of the run’s ${duration(elapsed(run))}, no job was running.`,
-    advice: 'That time went to the program’s own code, on one thread.',
+    fact: `For ${duration(idle)} of the program’s ${duration(millis)}, no job was running.`,
+    advice: 'That time went to its own code, or to listing input and committing output.',
   };
 }

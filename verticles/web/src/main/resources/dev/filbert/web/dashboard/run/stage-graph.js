@@ -1,6 +1,6 @@
 // A job's stages as cards that fill as tasks finish, joined by the shuffles between them.
-import { elapsed } from '../client/connection.js';
 import { stageLink } from '../router.js';
+import { stageMillis } from '../stage/diagnosis.js';
 import { h } from '../view/dom.js';
 import { count, duration, splitCallSite } from '../view/format.js';
 import { badge, empty, share } from '../view/widgets.js';
@@ -18,7 +18,7 @@ export function stageGraph(run, job, allStages) {
     .map((id) => ({ ...allStages.get(id), ...(skipped.has(id) && { state: 'skipped' }) }))
     .sort((a, b) => a.id - b.id);
   if (all.length === 0) {
-    return empty('No stages', job.state === 'running' ? 'It is being planned.' : 'It needed none.');
+    return empty('No stages', job.state === 'running' && 'It waits for the scheduler.');
   }
   const stages = aroundTheWork(all);
   const { width, height, nodes, edges } = layOut(stages);
@@ -81,7 +81,7 @@ function card(run, job, stage, { x, y }) {
       'span',
       badge(stage.state, ran && stage.started ? tally(stage) : word),
       h('span.unseen', ran && stage.started && stage.state),
-      ran && stage.started && h('span.muted', duration(elapsed(stage))),
+      ran && stage.started && h('span.muted', duration(stageMillis(stage))),
     ),
     ran && flag(stage),
   );

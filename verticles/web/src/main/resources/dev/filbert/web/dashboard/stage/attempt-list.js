@@ -77,7 +77,7 @@ export class AttemptList {
     };
     return [
       ['Task', (attempt) => this.#task(attempt)],
-      ['State', (attempt) => badge(attempt.state), 'extra'],
+      ['State', ({ state }) => badge(state === 'stuck' ? 'killed' : state), 'extra'],
       ['Executor', (attempt) => h('code', attempt.executor), 'extra'],
       ['Started at', (attempt) => duration(Math.max(0, attempt.start)), 'number extra'],
       ['Duration', (attempt) => duration(attempt.millis), 'number'],
@@ -94,6 +94,7 @@ export class AttemptList {
   }
 
   #kill(attempt) {
+    if (attempt.state === 'stuck') return null;
     return stopButton({
       verb: 'Kill',
       what: `attempt at partition ${attempt.partition}`,

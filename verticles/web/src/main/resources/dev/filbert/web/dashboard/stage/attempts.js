@@ -69,7 +69,7 @@ export class Attempts {
   running;
   slowest;
 
-  /** Failed, lost and killed, the latest first. */
+  /** Failed, lost, killed and stuck, the latest first. */
   unsuccessful;
 
   /** All that are not plain successes, each with a `look`. */
@@ -148,6 +148,7 @@ export class Attempts {
         recordsRead: row[at.recordsRead],
         bytesRead: row[at.bytesRead],
         reason: row[at.reason],
+        repeat: row[at.repeat],
         executor,
         band: this.bands.get(executor),
         start,
@@ -167,9 +168,11 @@ export class Attempts {
     this.unsuccessful = this.notable
       .filter(({ state }) => state !== 'succeeded' && state !== 'running')
       .reverse();
-    const repeated = new Set(this.notable.filter((a) => a.number > 0).map((a) => a.partition));
+    const repeated = new Set(
+      this.notable.filter((a) => a.number > 0 || a.repeat).map((a) => a.partition),
+    );
     const tasks = Map.groupBy(
-      all.filter(({ partition }) => repeated.has(partition)).sort((a, b) => a.number - b.number),
+      all.filter(({ partition }) => repeated.has(partition)).sort((a, b) => a.start - b.start),
       ({ partition }) => partition,
     );
     this.successions = [...tasks.values()].flatMap((tries) =>
@@ -178,18 +181,20 @@ export class Attempts {
   }
 }
 
-function lookOf({ state, speculative, number, millis }, stragglerMillis) {
+function lookOf({ state, speculative, number, repeat, millis }, stragglerMillis) {
   if (state === 'failed' || state === 'lost') return 'failed';
-  if (state === 'killed') return 'killed';
+  if (state === 'killed' || state === 'stuck') return 'killed';
   if (speculative) return 'speculative';
   if (millis > stragglerMillis) return 'straggler';
-  return number > 0 ? 'retry' : state;
+  return number > 0 || repeat ? 'retry' : state;
 }
 
 /** What sets an attempt apart, in words. */
-export function remarks({ speculative, number, look }) {
+export function remarks({ state, speculative, number, repeat, look }) {
   return [
+    state === 'stuck' && 'killed and stuck',
+    repeat && 'repeat',
     look === 'straggler' && 'straggler',
-    speculative ? 'speculative' : number > 0 && `retry ${number}`,
+    speculative ? 'speculative' : number > 0 && !repeat && `retry ${number}`,
   ].filter(Boolean);
 }

@@ -1,6 +1,10 @@
 // Reads a stage's metrics as an engineer would, and says what stands out and what to do about it.
+// A fact holds only what was measured. Where that fits several causes, the advice names them all.
+import { cluster } from '../client/cluster.js';
+import { elapsed } from '../client/connection.js';
 import { h } from '../view/dom.js';
-import { bytes, count, duration, nanos, percent, plural, times } from '../view/format.js';
+import { bytes, count, duration, nanos, percent, plural } from '../view/format.js';
+import { spill } from './spill.js';
 
 /** Time below this is not worth anyone's attention, whatever its share. */
 const NOTICEABLE_NANOS = 100e6;
@@ -9,98 +13,156 @@ const NOTICEABLE_NANOS = 100e6;
 const LONG_NANOS = 1e9;
 
 const LARGE_SHARE = 0.25;
-const SKEW_RATIO = 4;
+const IDLE_SHARE = 0.1;
+const SKEW_RATIO = 2;
+const MIN_SKEWED_RECORDS = 1000;
 const STRAGGLER_RATIO = 3;
 const MANY_TASKS = 5000;
 const TINY_TASK_NANOS = 2e6;
 
 /** How long an attempt may take before it is a straggler. */
 export function stragglerMillis({ measured, metrics }) {
-  if (measured < 3) return Infinity;
+  if (measured === 0) return Infinity;
   const { median } = metrics.runNanos;
   return Math.max(STRAGGLER_RATIO * median, median + NOTICEABLE_NANOS) / 1e6;
 }
 
-/** Gives `[{ kind, fact, advice }]`, the likeliest cause first. */
-export function diagnose(stage, running = []) {
-  const checks = [skewOrStraggler, spill, garbageCollection, fetchWait, offProcessor, tinyTasks];
-  return [
-    holdingUp(stage, running),
-    ...(stage.measured > 0 ? checks.map((check) => check(stage)) : []),
-    repeatedWork(stage),
-    optimised(stage),
-  ].filter(Boolean);
+/** How long a stage has run, without the time between its end and a recomputation. */
+export const stageMillis = (stage) => Math.max(0, elapsed(stage) - (stage.idleMillis ?? 0));
+
+/**
+ * Gives `[{ kind, fact, advice }]`, the likeliest cause first. A `grave` one keeps the stage from
+ * finishing, and a `minor` one has cost no time that anyone would notice.
+ */
+export function diagnose(stage) {
+  const ofTime = [skew, straggler, spill, gaveUp, garbageCollection, fetchWait, waiting, tinyTasks];
+  return [failure, stuck, stillRunning, recomputed, ...(stage.measured > 0 ? ofTime : []), retries]
+    .map((check) => check(stage))
+    .filter(Boolean)
+    .sort((a, b) => Boolean(a.minor) - Boolean(b.minor));
 }
 
 export function findingList(findings) {
-  const item = ({ kind, fact, advice }) =>
-    h('li', { key: kind }, h('span.kind', kind), h('p', fact, ' ', h('span.muted', advice)));
+  const item = ({ kind, fact, advice, grave }) =>
+    h(
+      'li',
+      { key: kind, class: grave && 'grave', 'data-kind': kind },
+      h('span.kind', kind),
+      h('p', fact, ' ', h('span.muted', advice)),
+    );
   return h('ul.findings', findings.map(item));
 }
 
+const sentence = (text) => (/[.!?…]$/.test(text) ? text : `${text}.`);
+const where = ({ partition, executor }) => `partition ${partition} on ${executor}`;
 const shareOfTime = (metrics, name) => metrics[name].sum / metrics.runNanos.sum;
 
 const takesMuchTime = (metrics, name) =>
   metrics[name].sum >= NOTICEABLE_NANOS && shareOfTime(metrics, name) >= LARGE_SHARE;
 
-function holdingUp(stage, running) {
-  const [oldest] = running;
-  if (!oldest || oldest.millis < Math.max(stragglerMillis(stage), LONG_NANOS / 1e6)) return null;
+function failure({ failing, failed }) {
+  if (!failing) return null;
   return {
-    kind: 'Still running',
-    fact:
-      `Partition ${oldest.partition} has run for ${duration(oldest.millis)} on ` +
-      `${oldest.executor}, and the median task took ${nanos(stage.metrics.runNanos.median)}.`,
-    advice: 'If it is stuck, kill the attempt and it is tried again.',
+    kind: 'Failed',
+    grave: true,
+    fact: `The attempt at ${where(failing)} did not succeed: ${sentence(failing.reason)}`,
+    advice: failed > 1 && `It is the last of ${count(failed)} that failed or were lost.`,
   };
 }
 
-const skewOrStraggler = (stage) => skew(stage) ?? straggler(stage);
+function stuck({ stuck: attempt }) {
+  if (!attempt) return null;
+  return {
+    kind: 'Stuck',
+    grave: true,
+    fact: `The attempt at ${where(attempt)} was killed, but has not stopped, and keeps its core.`,
+    advice: 'Have long loops check TaskContext.isKilled(), and let an interrupt end the function.',
+  };
+}
 
-function skew({ largest, measured, metrics, done, total }) {
+function stillRunning(stage) {
+  const { oldest, measured, metrics } = stage;
+  const millis = oldest ? elapsed(oldest) : 0;
+  if (millis < Math.max(stragglerMillis(stage), LONG_NANOS / 1e6)) return null;
+  const read = ` It has read ${plural(oldest.recordsRead, 'record')}, against a median of `;
+  return {
+    kind: 'Still running',
+    fact:
+      `The attempt at ${where(oldest)} has run for ${duration(millis)}, and the median of ` +
+      `${plural(measured, 'finished task')} took ${nanos(metrics.runNanos.median)}.` +
+      (oldest.recordsRead > 0 ? `${read}${count(metrics.recordsRead.median)}.` : ''),
+    advice: 'If it hangs, kill the attempt and it is tried again.',
+  };
+}
+
+function recomputed({ recomputed: tasks, repeats, lostFrom }) {
+  if (tasks === 0) return null;
+  const losses = cluster.state?.lost.filter(({ id }) => lostFrom.includes(id)) ?? [];
+  return {
+    kind: 'Recomputed',
+    fact: [
+      `The output of ${plural(tasks, 'finished task')} was needed again.`,
+      ...losses.map(({ id, reason }) => `Executor ${id} was lost: ${sentence(reason)}`),
+    ].join(' '),
+    advice:
+      repeats.measured > 0 &&
+      `${plural(repeats.measured, 'repeat')} took ${nanos(repeats.metrics.runNanos.sum)}. ` +
+        'The other figures count each task once.',
+  };
+}
+
+function skew({ largest, measured, metrics, omitted, total }) {
   const { recordsRead, runNanos } = largest.metrics;
+  const ofOthers = (name) => (metrics[name].sum - largest.metrics[name]) / (measured - 1);
+  const least = Math.max(MIN_SKEWED_RECORDS, SKEW_RATIO * ofOthers('recordsRead'));
+  // The sums lack the attempts that were not kept.
+  if (measured < 2 || omitted > 0 || recordsRead < least) return null;
   const { sum } = metrics.recordsRead;
-  const others = (sum - recordsRead) / (measured - 1);
-  const uneven = measured > 1 && recordsRead >= SKEW_RATIO * Math.max(1, others);
-  if (!uneven || runNanos < NOTICEABLE_NANOS) return null;
-  const part = recordsRead / sum;
-  const amount =
-    part >= 0.5
-      ? `holds ${percent(part)} of the records${done < total ? ' read so far' : ''}`
-      : `holds ${times(recordsRead / others)} as many records as the others do on average`;
+  const { hotKey } = largest;
+  const name = hotKey?.text === undefined ? 'One key' : `The key “${hotKey.text}”`;
+  const minor = runNanos - ofOthers('runNanos') < NOTICEABLE_NANOS;
+  let advice = 'Spread the records more evenly, such as by a repartition before the costly step.';
+  if (hotKey?.records >= recordsRead / 2) {
+    advice = 'More partitions do not divide a key: filter it out, combine it earlier, or split it.';
+  }
   return {
     kind: 'Skew',
+    minor,
     fact:
-      `Partition ${largest.partition} ${amount}, and took ${nanos(runNanos)} ` +
-      `against a median of ${nanos(metrics.runNanos.median)}.`,
-    advice:
-      largest.metrics.shuffleBytesRead > 0
-        ? 'The shuffle that it reads has a very common key: combine it earlier, or split it.'
-        : 'Split the input more evenly, or repartition before the costly step.',
+      `Partition ${largest.partition} holds ${count(recordsRead)} of ${plural(sum, 'record')} ` +
+      `(${percent(recordsRead / sum)}) in ` +
+      `${plural(measured, measured < total ? 'finished partition' : 'partition')}. ` +
+      (hotKey ? `${name} has about ${percent(hotKey.records / sum)} of them all. ` : '') +
+      `It took ${nanos(runNanos)}, against an average of ${nanos(ofOthers('runNanos'))} elsewhere.`,
+    advice: minor ? 'That cost little time here.' : advice,
   };
 }
 
 function straggler(stage) {
-  const { partition, executor, metrics } = stage.slowest;
-  if (metrics.runNanos < Math.max(stragglerMillis(stage) * 1e6, LONG_NANOS)) return null;
+  const { slowest, largest, metrics } = stage;
+  const { runNanos, recordsRead } = slowest.metrics;
+  if (runNanos < Math.max(stragglerMillis(stage) * 1e6, LONG_NANOS)) return null;
+  if (slowest.partition === largest.partition && skew(stage)) return null;
   return {
     kind: 'Straggler',
     fact:
-      `Partition ${partition} took ${nanos(metrics.runNanos)} on ${executor}, ` +
-      `against a median of ${nanos(stage.metrics.runNanos.median)}.`,
-    advice:
-      metrics.recordsRead > 2 * stage.metrics.recordsRead.median
-        ? 'It also has more records than most: spread the data more evenly.'
-        : 'Its size does not explain that: look for costly records, or a slow machine.',
+      `The attempt at ${where(slowest)} took ${nanos(runNanos)} for ` +
+      `${plural(recordsRead, 'record')}, against medians of ${nanos(metrics.runNanos.median)} ` +
+      `and ${count(metrics.recordsRead.median)}.`,
+    advice: 'Look for costly records, something that it waited for, or a slow machine.',
   };
 }
 
-function spill({ metrics: { spilledBytes } }) {
-  if (spilledBytes.sum === 0) return null;
+function gaveUp({ plan, metrics }) {
+  const notes = plan.filter((note) => note.gaveUp);
+  if (notes.length === 0) return null;
   return {
-    kind: 'Spill',
-    fact: `Tasks ran out of working memory and spilled ${bytes(spilledBytes.sum)} to disk.`,
-    advice: 'Use more partitions, or raise executor.memory.',
+    kind: 'Optimiser',
+    minor: metrics.runNanos.sum < NOTICEABLE_NANOS,
+    fact:
+      notes.map(({ callSite, text }) => `${callSite} ${sentence(text)} `).join('') +
+      `The stage read ${bytes(metrics.bytesRead.sum)} in ${nanos(metrics.runNanos.sum)}.`,
+    advice: 'Move that out of the function, or behind a pure filter or map that leaves less.',
   };
 }
 
@@ -109,7 +171,9 @@ function garbageCollection({ metrics }) {
   return {
     kind: 'GC',
     fact: `${percent(shareOfTime(metrics, 'gcNanos'))} of task time went to garbage collection.`,
-    advice: 'Give executors a larger heap, cache less, or keep fewer objects alive in functions.',
+    advice:
+      'That counts all work in the executor’s JVM. Give it a larger heap, cache less, or keep ' +
+      'fewer objects alive in functions.',
   };
 }
 
@@ -119,53 +183,39 @@ function fetchWait({ metrics }) {
   return {
     kind: 'Fetch wait',
     fact: `${part} of task time went to waiting for data from other executors.`,
-    advice: 'Filter or combine before the shuffle, or check the network and the executors’ disks.',
+    advice: 'Filter or combine before the shuffle, or check the network and those executors.',
   };
 }
 
-function offProcessor({ metrics }) {
+function waiting({ metrics }) {
   const known = ['cpuNanos', 'gcNanos', 'fetchWaitNanos'];
-  const rest = known.reduce((left, name) => left - shareOfTime(metrics, name), 1);
-  if (metrics.runNanos.sum < LONG_NANOS || rest < 1 - LARGE_SHARE) return null;
+  const busy = known.reduce((all, name) => all + shareOfTime(metrics, name), 0);
+  if (metrics.runNanos.sum < LONG_NANOS || busy > IDLE_SHARE) return null;
   return {
-    kind: 'Blocked',
-    fact: `Tasks were off the processor for ${percent(rest)} of their time.`,
-    advice: 'A function waits for I/O, a lock or a sleep, or the machine is overloaded.',
+    kind: 'Little CPU',
+    fact: `Tasks used ${nanos(metrics.cpuNanos.sum)} of CPU in ${nanos(metrics.runNanos.sum)}.`,
+    advice:
+      'They waited for I/O, a lock, a sleep or another thread, or for a processor on a busy ' +
+      'machine. These figures cannot tell which.',
   };
 }
 
-function tinyTasks({ total, metrics: { runNanos } }) {
-  if (total < MANY_TASKS || runNanos.p95 > TINY_TASK_NANOS) return null;
+function tinyTasks({ total, measured, metrics: { runNanos } }) {
+  if (measured < MANY_TASKS || runNanos.p95 > TINY_TASK_NANOS) return null;
   return {
     kind: 'Tiny tasks',
     fact: `The stage has ${count(total)} tasks, and the median one took ${nanos(runNanos.median)}.`,
-    advice: 'Starting them costs more than their work: use fewer partitions.',
+    advice: 'Each has a fixed cost to schedule: use fewer partitions.',
   };
 }
 
-function optimised({ joins = [], skipped = {} }) {
-  const facts = [
-    ...joins,
-    skipped.files > 0 && `Skipped ${plural(skipped.files, 'file')}`,
-    skipped.rowGroups > 0 && `Skipped ${plural(skipped.rowGroups, 'row group')}`,
-    skipped.rows > 0 && `Dropped ${plural(skipped.rows, 'row')} that a join had no key for`,
-  ].filter(Boolean);
-  if (facts.length === 0) return null;
-  return { kind: 'Optimiser', fact: `${facts.join('. ')}.`, advice: 'explain() shows the plan.' };
-}
-
-function repeatedWork({ recomputed, failed, state }) {
-  if (recomputed > 0) {
-    return {
-      kind: 'Recomputed',
-      fact: `${plural(recomputed, 'finished task')} had to run again, as output was lost.`,
-      advice: 'The Executors page gives the reason for each loss.',
-    };
-  }
-  if (failed === 0 || state === 'stopped') return null;
+function retries({ retried, failed }) {
+  if (!retried) return null;
   return {
     kind: 'Retries',
-    fact: `${plural(failed, 'attempt')} failed, so work was repeated.`,
-    advice: 'The stage’s list of failed attempts gives the reasons.',
+    fact:
+      `${plural(failed, 'attempt')} did not succeed. The last was at ${where(retried)}: ` +
+      sentence(retried.reason),
+    advice: 'That task has succeeded since.',
   };
 }

@@ -1,4 +1,4 @@
-// How each metric is spread over a stage's successful attempts.
+// How each metric is spread over a stage's tasks, each counted at its first success.
 import { h } from '../view/dom.js';
 import { bytes, count, nanos, plural } from '../view/format.js';
 import { panel, share, table } from '../view/widgets.js';
@@ -22,6 +22,9 @@ const METRICS = [
 
 const value = (name) => (row) => row.format(row[name]);
 
+/** Peaks at different times add up to nothing real. */
+const total = (row) => row.id !== 'peakMemoryBytes' && row.format(row.sum);
+
 const COLUMNS = [
   ['Metric', (row) => row.label],
   ['Spread', boxPlot, 'wide extra'],
@@ -32,16 +35,20 @@ const COLUMNS = [
   ['95%', value('p95'), 'number extra'],
   ['Max', value('max'), 'number'],
   ['Max in', (row) => row.max > row.min && `partition ${row.maxPartition}`, 'number extra muted'],
-  // Peaks at different times add up to nothing real.
-  ['Total', (row) => row.id !== 'peakMemoryBytes' && row.format(row.sum), 'number'],
+  ['Total', total, 'number'],
 ];
 
-export function quantiles({ metrics, measured }) {
+export function quantiles({ metrics, measured, repeats }) {
   const rows = METRICS.map(([id, label, format]) => ({ id, label, format, ...metrics[id] }));
-  const aside = h('span.muted', `over ${plural(measured, 'successful attempt')}`);
+  const aside = h('span.muted', `over ${plural(measured, 'finished task')}`);
+  const columns = [...COLUMNS];
+  if (repeats.measured > 0) {
+    const title = `In ${plural(repeats.measured, 'repeat')}`;
+    columns.push([title, (row) => total({ ...row, ...repeats.metrics[row.id] }), 'number']);
+  }
   return panel(
     { id: 'metrics', title: 'Metrics', aside },
-    table(COLUMNS, rows, ({ id, max }) => ({ key: id, class: max === 0 && 'muted' })),
+    table(columns, rows, ({ id, max }) => ({ key: id, class: max === 0 && 'muted' })),
   );
 }
 

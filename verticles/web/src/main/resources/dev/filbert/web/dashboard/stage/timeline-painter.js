@@ -61,12 +61,18 @@ export class Painter {
     return this.#from + x / this.#scale;
   }
 
-  attemptAt(x, y) {
+  /** The attempt at a point or, failing that, within `slack` pixels of it. */
+  attemptAt(x, y, slack = 0) {
+    return this.#near(x, y, 1) ?? this.#near(x, y, slack);
+  }
+
+  #near(x, y, slack) {
+    const within = (at, start, size) => at >= start - slack && at <= start + size + slack;
     const covers = (attempt) => {
       const box = this.#box(attempt, MIN_NOTABLE_WIDTH);
-      return x >= box.x - 1 && x <= box.x + box.width + 1 && y >= box.y && y <= box.y + box.height;
+      return within(x, box.x, box.width) && within(y, box.y, box.height);
     };
-    const time = this.timeAt(x - 1);
+    const time = this.timeAt(x - slack);
     const lanes = [...this.#tops.keys()].flatMap((band) => band.lanes);
     return (
       this.#attempts.notable.findLast(covers) ??

@@ -5,7 +5,8 @@ import { remarks } from './attempts.js';
 import { Painter, SIGNS } from './timeline-painter.js';
 
 const MIN_WINDOW_MILLIS = 10;
-const MIN_DRAG_PIXELS = 5;
+const MIN_DRAG_PIXELS = 8;
+const FINGER_PIXELS = 12;
 
 export class Timeline {
   element = document.createElement('div');
@@ -18,7 +19,10 @@ export class Timeline {
   #window = null;
   #chosen;
   #pointer;
-  #dragFrom;
+  #dragFrom = null;
+
+  /** Where each finger on the canvas is, across it. */
+  #fingers = new Map();
 
   constructor(attempts, signal) {
     this.#attempts = attempts;
@@ -31,10 +35,14 @@ export class Timeline {
       onkeydown: (event) => this.#key(event),
       onwheel: (event) => this.#wheel(event),
       onpointerdown: (event) => this.#press(event),
-      onpointermove: (event) => this.#point(event),
+      onpointermove: (event) => this.#move(event),
       onpointerup: (event) => this.#release(event),
-      onpointerleave: () => this.#point(null),
-      onpointercancel: () => (this.#dragFrom = null),
+      // A finger leaves as it lifts, and what it tapped should stay.
+      onpointerleave: ({ pointerType }) => pointerType === 'touch' || this.#point(null),
+      onpointercancel: () => {
+        this.#fingers.clear();
+        this.#endDrag();
+      },
       ondblclick: () => this.#show(0, Infinity),
     });
     const sizes = new ResizeObserver(() => this.refresh());
@@ -49,7 +57,7 @@ export class Timeline {
     this.#frame ??= requestAnimationFrame(() => {
       this.#frame = null;
       if (!this.element.isConnected) return;
-      if (this.#chosen?.state === 'running') {
+      if (['running', 'stuck'].includes(this.#chosen?.state)) {
         this.#chosen = this.#attempts.notable.findLast(({ id }) => id === this.#chosen.id);
       }
       this.#painter.paint(this.#range(), this.#chosen);
@@ -73,6 +81,7 @@ export class Timeline {
     const width = Math.max(MIN_WINDOW_MILLIS, length);
     const from = Math.max(0, Math.min(start, span - width));
     this.#window = width < span ? { from, to: from + width } : null;
+    if (this.#pointer?.slack) this.#pointer = null;
     this.refresh();
   }
 
@@ -102,7 +111,7 @@ export class Timeline {
     action();
   }
 
-  /** A plain wheel still scrolls the page. A pinch arrives as a wheel with Ctrl. */
+  /** A plain wheel still scrolls the page. A touchpad's pinch arrives as a wheel with Ctrl. */
   #wheel(event) {
     const width = this.#canvas.clientWidth;
     if (event.ctrlKey || event.metaKey) {
@@ -117,21 +126,47 @@ export class Timeline {
 
   #press(event) {
     if (event.button !== 0) return;
+    if (event.pointerType === 'touch') this.#fingers.set(event.pointerId, event.offsetX);
     this.#dragFrom = event.offsetX;
     this.#canvas.setPointerCapture(event.pointerId);
     this.#point(event);
   }
 
+  /** Two fingers pinch. One pans what is zoomed, and otherwise selects a range, as a mouse does. */
+  #move(event) {
+    const { pointerId, offsetX: x } = event;
+    const was = this.#fingers.get(pointerId);
+    const other = [...this.#fingers].find(([id]) => id !== pointerId)?.[1];
+    const isDrag = this.#dragFrom === null || Math.abs(x - this.#dragFrom) >= MIN_DRAG_PIXELS;
+    if (was === undefined || (other === undefined && !(this.#window && isDrag))) {
+      return this.#point(event);
+    }
+    const width = this.#canvas.clientWidth;
+    const apart = (from) => Math.max(FINGER_PIXELS, Math.abs(from - other));
+    if (other === undefined) this.#pan((was - x) / width);
+    else this.#zoom(apart(was) / apart(x), other / width);
+    this.#fingers.set(pointerId, x);
+    this.#endDrag();
+  }
+
+  #endDrag() {
+    this.#dragFrom = null;
+    this.#point(null);
+  }
+
   #point(event) {
-    this.#pointer = event && { x: event.offsetX, y: event.offsetY };
+    const slack = event?.pointerType === 'touch' ? FINGER_PIXELS : 0;
+    this.#pointer = event && { x: event.offsetX, y: event.offsetY, slack };
     this.#drawControls();
   }
 
-  #release({ offsetX: x, offsetY: y }) {
-    const other = this.#dragFrom ?? x;
+  #release({ pointerId, offsetX: x, offsetY: y }) {
+    const other = this.#dragFrom;
+    this.#fingers.delete(pointerId);
     this.#dragFrom = null;
+    if (other === null) return;
     if (Math.abs(x - other) < MIN_DRAG_PIXELS) {
-      this.#chosen = this.#painter.attemptAt(x, y);
+      this.#chosen = this.#painter.attemptAt(x, y, this.#pointer?.slack);
       this.refresh();
     } else {
       const from = this.#painter.timeAt(Math.min(x, other));
@@ -167,13 +202,13 @@ export class Timeline {
 
   #overlay() {
     if (!this.#pointer) return null;
-    const { x, y } = this.#pointer;
+    const { x, y, slack } = this.#pointer;
     const dragged = Math.abs(x - (this.#dragFrom ?? x));
     if (dragged >= MIN_DRAG_PIXELS) {
       const style = { left: `${Math.min(x, this.#dragFrom)}px`, width: `${dragged}px` };
       return h('div.brush', { key: 'brush', style });
     }
-    const attempt = this.#painter.attemptAt(x, y);
+    const attempt = this.#painter.attemptAt(x, y, slack);
     if (!attempt) return null;
     const across = `${(-100 * x) / this.#canvas.clientWidth}%`;
     return h(
