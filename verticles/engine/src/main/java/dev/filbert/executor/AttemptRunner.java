@@ -104,7 +104,7 @@ final class AttemptRunner {
     Evaluation.DatasetSite site = evaluation.terminalSite(stage.root());
 
     if (code.shuffle() != null) {
-      Block block = storage.shelf().newBlock(attempt.launch.stage(), stage.reducers());
+      Block block = storage.shelf().newBlock(attempt.launch.stage());
       MapOutputWriter writer =
           code.shuffle()
               .run(

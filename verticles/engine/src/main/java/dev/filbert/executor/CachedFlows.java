@@ -130,7 +130,7 @@ final class CachedFlows {
 
   /** Copies the whole partition first, so that a failure leaves it free to be computed instead. */
   private PartitionCache.@Nullable Contents fetch(CachedPartition key, Address holder) {
-    Block copy = storage.shelf().newBlock(key, PartitionCache.BUCKETS);
+    Block copy = storage.shelf().newBlock(key);
     workspace.closeAtEnd(copy::free);
     try {
       for (int bucket = 0; bucket < PartitionCache.BUCKETS; bucket++) {

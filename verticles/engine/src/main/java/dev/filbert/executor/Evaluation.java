@@ -18,7 +18,7 @@ import dev.filbert.protocol.SplitChecksum;
 import dev.filbert.protocol.ToExecutor;
 import dev.filbert.serial.Frozen;
 import dev.filbert.serial.Unchecked;
-import dev.filbert.shuffle.MapStatus;
+import dev.filbert.shuffle.MapOutputs;
 import dev.filbert.shuffle.ShuffleReader;
 import dev.filbert.storage.Blob;
 import dev.filbert.storage.CachedPartition;
@@ -200,7 +200,7 @@ final class Evaluation {
 
     private ShuffleReader read(int shuffle, int reducer) throws Exception {
       Epoch epoch = epochOf(shuffle);
-      List<MapStatus> statuses =
+      MapOutputs statuses =
           attempt
               .run
               .statuses(shuffle, epoch)

@@ -14,14 +14,13 @@ import dev.filbert.protocol.StagePlan;
 import dev.filbert.protocol.ToExecutor;
 import dev.filbert.serial.Codec;
 import dev.filbert.shuffle.MapOutputTracker;
-import dev.filbert.shuffle.MapStatus;
+import dev.filbert.shuffle.MapOutputs;
 import dev.filbert.storage.Blob;
 import dev.filbert.storage.Shared;
 import dev.filbert.storage.Storage;
 import dev.filbert.storage.Values;
 import dev.filbert.table.JoinTable;
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Objects;
@@ -37,7 +36,7 @@ final class ExecutorRun {
   /** A plan entry, whose bytes are decoded by the first attempt that needs them. */
   private record Entry<P>(P plan, Once<Object> decoded) {}
 
-  private record Statuses(Epoch epoch, Once<List<MapStatus>> loaded) {}
+  private record Statuses(Epoch epoch, Once<MapOutputs> loaded) {}
 
   private record Broadcast(Epoch epoch, Shared<JoinTable> table) {}
 
@@ -142,7 +141,7 @@ final class ExecutorRun {
   }
 
   /** A shuffle's statuses, or none if the tracker has lost them. Another epoch replaces them. */
-  Optional<List<MapStatus>> statuses(int shuffle, Epoch epoch) throws Exception {
+  Optional<MapOutputs> statuses(int shuffle, Epoch epoch) throws Exception {
     Statuses cached =
         statuses.compute(
             shuffle,
@@ -151,7 +150,9 @@ final class ExecutorRun {
     try {
       return Optional.of(
           cached.loaded.get(
-              () -> tracker.read(new StageId(id, shuffle), epoch).get().orElseThrow()));
+              () ->
+                  new MapOutputs(
+                      tracker.read(new StageId(id, shuffle), epoch).get().orElseThrow())));
     } catch (NoSuchElementException | ExecutionException missing) {
       return Optional.empty();
     }

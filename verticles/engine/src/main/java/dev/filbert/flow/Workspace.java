@@ -125,8 +125,8 @@ public final class Workspace {
   }
 
   /** A block on disk that is deleted with the attempt, at the latest. */
-  public Block newSpill(int buckets) {
-    Block block = shelf.newBlockOnDisk(buckets);
+  public Block newSpill() {
+    Block block = shelf.newBlockOnDisk();
     closeAtEnd(block::free);
     return block;
   }

@@ -30,10 +30,10 @@ final class ExecutorSession {
   @Nullable Task reservedFor;
 
   long lastHeard;
+  ExecutorMetrics metrics = ExecutorMetrics.NONE;
 
   private final SchedulerState state;
   private Status status = Status.ACTIVE;
-  private ExecutorMetrics metrics = ExecutorMetrics.NONE;
   private int stuck;
   private int stuckFromEarlierSessions;
 

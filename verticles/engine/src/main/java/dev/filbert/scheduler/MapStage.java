@@ -48,6 +48,9 @@ final class MapStage extends Stage {
   private Entry entry = new Entry.Absent();
   private OptionalLong unpublishableSince = OptionalLong.empty();
 
+  /** What its outputs have added to the {@link ShuffleBudget} since that was last checked. */
+  private long unchecked;
+
   MapStage(ScheduledRun run, StagePlan plan, long version) {
     super(run, plan);
     this.version = version;
@@ -91,6 +94,19 @@ final class MapStage extends Stage {
     MapOutput output = (MapOutput) requireNonNull(winner.fate);
     outputs.put(winner.task.partition, new Output(output.status(), winner.executor));
     super.accept(winner);
+    unchecked += ShuffleBudget.costOf(output.status());
+    if (unchecked > ShuffleBudget.step(run.state, winner.executor)) {
+      unchecked = 0;
+      ShuffleBudget.overdrawn(run.state).ifPresent(this::giveUp);
+    }
+  }
+
+  private void giveUp(String budget) {
+    failJobs(
+        "The shuffle of %s is too wide: with %s of its %s map tasks done, each for up to %s reducers, keeping track of shuffles takes more than %s. Use fewer partitions, or a larger heap."
+            .formatted(this, outputs.size(), tasks.size(), plan.reducers(), budget),
+        null);
+    loseOutputs(any -> true, "its shuffle was too wide");
   }
 
   @Override

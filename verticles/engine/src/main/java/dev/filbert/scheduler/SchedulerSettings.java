@@ -20,7 +20,8 @@ record SchedulerSettings(
     Duration heartbeatInterval,
     Duration heartbeatTimeout,
     int maxSharedNames,
-    long maxSharedBytes) {
+    long maxSharedBytes,
+    long heap) {
 
   enum Mode {
     FAIR,
@@ -59,7 +60,8 @@ record SchedulerSettings(
         settings.duration("cluster.heartbeat-interval"),
         settings.duration("cluster.heartbeat-timeout"),
         settings.integer("scheduler.shared.max-names", 1, 10_000),
-        settings.bytes("scheduler.shared.max-size"));
+        settings.bytes("scheduler.shared.max-size"),
+        Runtime.getRuntime().maxMemory());
   }
 
   /** A number whose default is its minimum. */

@@ -28,6 +28,9 @@ public final class MapOutputWriter implements AutoCloseable {
   /** What a table takes for each pair, besides the pair. */
   private static final int INDEX_BYTES = 16;
 
+  /** Stops a block's index from filling the heap before the scheduler has heard of it. */
+  private static final long MAX_PIECES = Runtime.getRuntime().maxMemory() / 256;
+
   private final Workspace workspace;
   private final Partitioner<Object> partitioner;
   private final int reducers;
@@ -71,14 +74,15 @@ public final class MapOutputWriter implements AutoCloseable {
   /** Puts the block on the shelf. */
   public MapStatus commit(RunId run, AttemptId attempt, Storage storage) {
     writer.flush();
-    byte[] sizes = new byte[reducers];
-    for (int bucket = 0; bucket < reducers; bucket++) {
-      sizes[bucket] = BucketSize.compress(block.size(bucket));
-    }
     storage.shelf().put(blockOf(run, attempt), block.seal());
     committed = true;
     return new MapStatus(
-        attempt, storage.address(), sizes, checksum, writer.heapBytes() + INDEX_BYTES * pairs);
+        attempt,
+        storage.address(),
+        BucketSizes.of(block),
+        block.nextPiece() - 1,
+        checksum,
+        writer.heapBytes() + INDEX_BYTES * pairs);
   }
 
   /** Reverts the writes, unless they were committed. */
@@ -112,6 +116,11 @@ public final class MapOutputWriter implements AutoCloseable {
   }
 
   private void append(int bucket, byte[] frame, int length) {
+    if (block.nextPiece() > MAX_PIECES) {
+      throw new IllegalStateException(
+          "This task's output for %s reducers is in more pieces than its heap can keep track of. Use fewer reducers, or a larger heap."
+              .formatted(reducers));
+    }
     long start = System.nanoTime();
     crc.reset();
     crc.update(frame, 0, length);

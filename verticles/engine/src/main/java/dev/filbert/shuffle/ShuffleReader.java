@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.filbert.flow.Workspace;
 import dev.filbert.id.Address;
 import dev.filbert.id.RunId;
-import dev.filbert.serial.Footprint;
 import dev.filbert.storage.BlockId;
 import dev.filbert.storage.BlockStore;
 import dev.filbert.storage.BlockUnreadableException;
@@ -34,25 +33,27 @@ public final class ShuffleReader implements Frames {
   }
 
   private final RunId run;
-  private final List<MapStatus> statuses;
+  private final MapOutputs outputs;
+  private final int[] maps;
   private final int reducer;
   private final Storage storage;
   private final Workspace workspace;
   private final FailureListener listener;
   private final Map<Address, BucketStream> streams = new HashMap<>();
-  private int map = -1;
+  private int at = -1;
   private @Nullable BucketStream stream;
   private Frames current = Frames.of(List.of());
 
   public ShuffleReader(
       RunId run,
-      List<MapStatus> statuses,
+      MapOutputs outputs,
       int reducer,
       Storage storage,
       Workspace workspace,
       FailureListener listener) {
     this.run = run;
-    this.statuses = statuses;
+    this.outputs = outputs;
+    maps = outputs.mapsFor(reducer);
     this.reducer = reducer;
     this.storage = storage;
     this.workspace = workspace;
@@ -60,25 +61,17 @@ public final class ShuffleReader implements Frames {
   }
 
   public PairInput pairs() {
-    long bytes = 0;
-    for (MapStatus status : statuses) {
-      bytes += BucketSize.expand(status.bucketSizes()[reducer]);
-    }
-    return PairInput.decoded(this, bytes, workspace);
+    return PairInput.decoded(this, outputs.bytesFor(reducer), workspace);
   }
 
   /** About what the pairs of all reducers take in one table. */
   public long totalHeapBytes() {
-    long bytes = 0;
-    for (MapStatus status : statuses) {
-      bytes = Math.min(Footprint.UNKEEPABLE, bytes + status.heapBytes());
-    }
-    return bytes;
+    return outputs.heapBytes();
   }
 
   @Override
   public boolean next(Frame into) {
-    if (map < 0) {
+    if (at < 0) {
       openStreams();
     }
     try {
@@ -88,7 +81,7 @@ public final class ShuffleReader implements Frames {
         }
       }
     } catch (BlockUnreadableException e) {
-      listener.failed(map, statuses.get(map), e);
+      listener.failed(maps[at], outputs.status(maps[at]), e);
       throw e;
     }
     workspace.costs().shuffleBytesRead += into.length();
@@ -110,25 +103,22 @@ public final class ShuffleReader implements Frames {
 
   private boolean nextMap() {
     stream = null;
-    do {
-      map = Math.min(map + 1, statuses.size());
-    } while (map < statuses.size() && statuses.get(map).bucketSizes()[reducer] == 0);
-    if (map == statuses.size()) {
+    at = Math.min(at + 1, maps.length);
+    if (at == maps.length) {
       return false;
     }
-    stream = requireNonNull(streams.get(statuses.get(map).server()));
+    stream = requireNonNull(streams.get(outputs.status(maps[at]).server()));
     current = stream.nextBlock();
     return true;
   }
 
   private void openStreams() {
     Map<Address, List<BlockId>> blocks = new HashMap<>();
-    for (MapStatus status : statuses) {
-      if (status.bucketSizes()[reducer] != 0) {
-        blocks
-            .computeIfAbsent(status.server(), server -> new ArrayList<>())
-            .add(MapOutputWriter.blockOf(run, status.writer()));
-      }
+    for (int map : maps) {
+      MapStatus status = outputs.status(map);
+      blocks
+          .computeIfAbsent(status.server(), server -> new ArrayList<>())
+          .add(MapOutputWriter.blockOf(run, status.writer()));
     }
     int chunkSize =
         Math.max(

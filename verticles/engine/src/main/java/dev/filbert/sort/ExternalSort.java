@@ -132,7 +132,7 @@ public final class ExternalSort {
   }
 
   private Block write(Cursor pairs) {
-    Block run = workspace.newSpill(1);
+    Block run = workspace.newSpill();
     ColumnWriter writer = workspace.spillColumnsTo(run, 1, ValueWriter.FRAME_SIZE);
     for (var batches = new Unpacking(pairs); batches.hasNext(); ) {
       writer.write(batches.next(), 0);

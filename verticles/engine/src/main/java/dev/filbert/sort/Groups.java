@@ -36,7 +36,7 @@ public final class Groups {
   private final int[] targets = new int[Batches.MAX_ROWS];
 
   private Groups(Workspace workspace) {
-    spill = workspace.newSpill(REST + 1);
+    spill = workspace.newSpill();
     writer = workspace.spillColumnsTo(spill, REST + 1, workspace.tableMemory() / 2);
   }
 

@@ -29,7 +29,7 @@ public final class BlobWriter implements ValueWriter.Target, AutoCloseable {
       return;
     }
     if (block == null) {
-      block = storage.shelf().newBlock(Blob.class, 1);
+      block = storage.shelf().newBlock(Blob.class);
       for (byte[] earlier : inline) {
         block.append(0, earlier, earlier.length);
       }

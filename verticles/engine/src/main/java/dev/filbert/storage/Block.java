@@ -21,7 +21,7 @@ public final class Block implements MemoryBudget.Resident {
 
   private final BlockShelf shelf;
   private final Object family;
-  private final BucketIndex index;
+  private final BucketIndex index = new BucketIndex();
   private final List<ByteBuf> pages = new ArrayList<>();
   private long reserved;
   private boolean inMemory;
@@ -30,11 +30,10 @@ public final class Block implements MemoryBudget.Resident {
   private long diskBytes;
   private boolean freed;
 
-  Block(BlockShelf shelf, Object family, int buckets, boolean inMemory) {
+  Block(BlockShelf shelf, Object family, boolean inMemory) {
     this.shelf = shelf;
     this.family = family;
     this.inMemory = inMemory;
-    index = new BucketIndex(buckets);
   }
 
   public void append(int bucket, byte[] frame, int length) {
@@ -58,6 +57,7 @@ public final class Block implements MemoryBudget.Resident {
 
   /** Ends the writing. */
   public synchronized Block seal() {
+    index.sort();
     try {
       closeFile();
     } catch (IOException e) {
@@ -72,6 +72,11 @@ public final class Block implements MemoryBudget.Resident {
   /** The encoded bytes in a bucket. */
   public long size(int bucket) {
     return index.size(bucket);
+  }
+
+  /** The first bucket from this one on that is not empty, or -1. */
+  public int nextFilled(int bucket) {
+    return index.nextFilled(bucket);
   }
 
   /** Where the next frame will start, for {@link #readFrom}. */

@@ -19,12 +19,12 @@ public final class BlockShelf {
   }
 
   /** A block that starts in memory, and never evicts others of its {@code family}. */
-  public Block newBlock(Object family, int buckets) {
-    return new Block(this, family, buckets, true);
+  public Block newBlock(Object family) {
+    return new Block(this, family, true);
   }
 
-  public Block newBlockOnDisk(int buckets) {
-    return new Block(this, this, buckets, false);
+  public Block newBlockOnDisk() {
+    return new Block(this, this, false);
   }
 
   /** Makes a sealed block readable, and takes over freeing it. */

@@ -11,6 +11,8 @@ import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * Deals rows of columns to buckets, and encodes each bucket's as {@link ColumnFrame}s. The bytes
@@ -20,6 +22,11 @@ import java.util.List;
 public final class ColumnWriter {
   private static final int MIN_FRAME_SIZE = 2 << 10;
   public static final int MAX_FRAME_SIZE = 128 << 10;
+
+  /** What the rows of very many buckets may take, although their frames are then smaller. */
+  private static final int MAX_WAITING = 16 << 20;
+
+  private static final int BUCKET_WEIGHT = 256;
 
   /** What a small immutable object takes while it waits, apart from its characters or digits. */
   private static final int VALUE_WEIGHT = 16;
@@ -43,6 +50,7 @@ public final class ColumnWriter {
     /** Has the objects that could not wait, where the layout has any. */
     Encoder encoder;
 
+    int number;
     int rows;
     int capacity;
     long weight;
@@ -51,7 +59,10 @@ public final class ColumnWriter {
     long measuredBytes;
   }
 
-  private final Bucket[] buckets;
+  /** Only those that have had a row, since a shuffle may have far more. */
+  private final Map<Integer, Bucket> buckets = new TreeMap<>();
+
+  private final long maxWaiting;
   private final int frameSize;
   private final Target target;
   private final Encoder shared = new Encoder(64);
@@ -73,10 +84,14 @@ public final class ColumnWriter {
   private Object[][] pairObjects = {};
   private short[] slots = {};
   private long heapBytes;
+  private long waitingWeight;
 
-  /** The waiting rows take about {@code memory} bytes, or else 2 KiB a bucket. */
+  /** The last bucket that was written to, for each ending of their numbers. */
+  private Bucket[] recent = new Bucket[16];
+
+  /** The waiting rows take about {@code memory} bytes, or else up to 2 KiB a bucket. */
   public ColumnWriter(int buckets, long memory, Target target) {
-    this.buckets = new Bucket[buckets];
+    maxWaiting = Math.max(MAX_WAITING, 2 * memory);
     this.target = target;
     frameSize = (int) Math.max(MIN_FRAME_SIZE, Math.min(MAX_FRAME_SIZE, memory / buckets));
   }
@@ -118,8 +133,8 @@ public final class ColumnWriter {
       if (to[i] < 0) {
         continue;
       }
-      Bucket bucket = buckets[to[i]];
-      if (bucket == null || bucket.rows == bucket.capacity) {
+      Bucket bucket = recent[to[i] & (recent.length - 1)];
+      if (bucket == null || bucket.number != to[i] || bucket.rows == bucket.capacity) {
         bucket = makeRoom(to[i]);
       }
       long[] waiting = bucket.bits;
@@ -131,22 +146,28 @@ public final class ColumnWriter {
         weight += addObjects(bucket, objects, from + i);
       }
       bucket.weight += weight;
+      waitingWeight += weight;
       if (++bucket.rows == Batches.MAX_ROWS || bucket.weight >= frameSize) {
-        flush(to[i], weight);
+        flush(bucket, weight);
       } else if (weight > bucket.heaviest) {
         bucket.heaviest = weight;
+      }
+      if (waitingWeight > maxWaiting) {
+        flush();
       }
     }
   }
 
   /** Hands on all rows that wait. */
   public void flush() {
-    for (int i = 0; i < buckets.length; i++) {
-      if (buckets[i] != null && buckets[i].rows > 0) {
-        flush(i, buckets[i].heaviest);
+    for (Bucket bucket : buckets.values()) {
+      if (bucket.rows > 0) {
+        flush(bucket, bucket.heaviest);
       }
-      buckets[i] = null;
     }
+    buckets.clear();
+    recent = new Bucket[16];
+    waitingWeight = 0;
   }
 
   /** About what the rows of the frames so far take once they are decoded into columns. */
@@ -189,15 +210,22 @@ public final class ColumnWriter {
     }
   }
 
-  private Bucket makeRoom(int index) {
-    if (buckets[index] == null) {
-      buckets[index] = new Bucket();
-      buckets[index].encoder = layout.isFlat ? shared : new Encoder(64);
+  private Bucket makeRoom(int number) {
+    Bucket bucket = buckets.get(number);
+    if (bucket == null) {
+      bucket = new Bucket();
+      bucket.number = number;
+      bucket.encoder = layout.isFlat ? shared : new Encoder(64);
+      buckets.put(number, bucket);
+      waitingWeight += BUCKET_WEIGHT;
+      recent = recent.length < 4 * buckets.size() ? new Bucket[4 * recent.length] : recent;
     }
-    Bucket bucket = buckets[index];
-    bucket.capacity = Math.max(2, 2 * bucket.capacity);
-    bucket.bits = Arrays.copyOf(bucket.bits, bucket.capacity * stride);
-    bucket.values = Arrays.copyOf(bucket.values, bucket.capacity * leaves.length);
+    recent[number & (recent.length - 1)] = bucket;
+    if (bucket.rows == bucket.capacity) {
+      bucket.capacity = Math.max(2, 2 * bucket.capacity);
+      bucket.bits = Arrays.copyOf(bucket.bits, bucket.capacity * stride);
+      bucket.values = Arrays.copyOf(bucket.values, bucket.capacity * leaves.length);
+    }
     return bucket;
   }
 
@@ -243,8 +271,7 @@ public final class ColumnWriter {
     return Math.max(length, Long.BYTES * (bucket.encoder.parts() - parts));
   }
 
-  private void flush(int index, long lastWeight) {
-    Bucket bucket = buckets[index];
+  private void flush(Bucket bucket, long lastWeight) {
     Encoder out = bucket.encoder;
     int rows = bucket.rows;
     if (out.size() > 0) {
@@ -267,10 +294,11 @@ public final class ColumnWriter {
     Numbers.pack(bucket.bits, rows, stride, out);
     out.putInt(header);
     out.finish();
-    target.accept(index, out.array(), out.size());
+    target.accept(bucket.number, out.array(), out.size());
     out.reset(2 * frameSize + 256);
     bucket.values = new Object[bucket.values.length];
     bucket.rows = 0;
+    waitingWeight -= bucket.weight;
     bucket.weight = bucket.heaviest = bucket.measuredHeap = bucket.measuredBytes = 0;
   }
 

@@ -1,6 +1,7 @@
 package dev.filbert.storage;
 
 import java.util.LinkedHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** The memory that caches and blocks share. The least recently used make room for the new. */
 public final class MemoryBudget {
@@ -16,6 +17,9 @@ public final class MemoryBudget {
   private final long capacity;
   private final LinkedHashMap<Resident, Boolean> byUse = new LinkedHashMap<>(16, 0.75f, true);
   private long used;
+
+  /** A family that every resident is known to be of. Its thousands of blocks need not each look. */
+  private @Nullable Object soleFamily;
 
   public MemoryBudget(long capacity) {
     this.capacity = capacity;
@@ -37,6 +41,8 @@ public final class MemoryBudget {
         if (used + bytes <= capacity) {
           used += bytes;
           return true;
+        } else if (family.equals(soleFamily)) {
+          return false;
         }
         victim =
             byUse.keySet().stream()
@@ -44,6 +50,7 @@ public final class MemoryBudget {
                 .findFirst()
                 .orElse(null);
         if (victim == null) {
+          soleFamily = family;
           return false;
         }
         byUse.remove(victim);
@@ -59,6 +66,7 @@ public final class MemoryBudget {
 
   synchronized void admit(Resident resident) {
     byUse.put(resident, true);
+    soleFamily = resident.family().equals(soleFamily) ? soleFamily : null;
   }
 
   synchronized void touch(Resident resident) {

@@ -129,7 +129,7 @@ public final class PartitionCache {
       if (level == StorageLevel.SERIALIZED) {
         serialize();
       } else if (level == StorageLevel.DISK_ONLY) {
-        encodeInto(shelf.newBlockOnDisk(BUCKETS));
+        encodeInto(shelf.newBlockOnDisk());
         releaseObjects();
       }
     }
@@ -137,7 +137,7 @@ public final class PartitionCache {
     /** Holds the records as bytes from now on, so that each reader gets its own. */
     public void serialize() {
       if (objects != null) {
-        encodeInto(shelf.newBlock(family, BUCKETS));
+        encodeInto(shelf.newBlock(family));
         releaseObjects();
       }
     }
@@ -242,7 +242,7 @@ public final class PartitionCache {
         return false;
       }
       try {
-        encodeInto(shelf.newBlockOnDisk(BUCKETS));
+        encodeInto(shelf.newBlockOnDisk());
       } catch (CodecException unencodable) {
         freeBlock();
         return false;
@@ -271,7 +271,7 @@ public final class PartitionCache {
       if (block == null && objects != null) {
         try {
           // On disk, since taking memory here could evict, and so lock, another entry.
-          encodeInto(shelf.newBlockOnDisk(BUCKETS));
+          encodeInto(shelf.newBlockOnDisk());
           sealBlock();
         } catch (CodecException | UncheckedIOException unwritable) {
           freeBlock();

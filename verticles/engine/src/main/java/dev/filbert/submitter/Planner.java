@@ -45,6 +45,9 @@ final class Planner {
   /** What a source is taken to hold if it does not say. */
   static final long UNKNOWN_BYTES = 64 << 20;
 
+  /** On either side of a shuffle. Each takes the scheduler memory, even if it is empty. */
+  private static final int MAX_SHUFFLED_PARTITIONS = 500_000;
+
   private final AtomicInteger datasets = new AtomicInteger();
   private final IntSupplier stages;
   private final boolean optimises;
@@ -314,6 +317,11 @@ final class Planner {
       Partitioning by,
       @Nullable Aggregating combining,
       Use use) {
+    if (Math.max(input.partitions, by.partitions) > MAX_SHUFFLED_PARTITIONS) {
+      throw reader.call.invalid(
+          "would shuffle %s partitions into %s, and the limit on either side is %s"
+              .formatted(input.partitions, by.partitions, MAX_SHUFFLED_PARTITIONS));
+    }
     // Only what can run takes a stage's number.
     int stage = reader.isOptimised ? -1 : stages.getAsInt();
     reader.shuffles.add(new PlannedDataset.Shuffle(stage, input, by, combining, use));

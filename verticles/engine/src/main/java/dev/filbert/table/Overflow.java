@@ -69,7 +69,7 @@ final class Overflow {
         expectedBytes == PairInput.UNKNOWN
             ? USUAL_PARTS
             : (int) Math.max(MIN_PARTS, Math.min(MAX_PARTS, needed));
-    pairs = workspace.newSpill(inputs * parts);
+    pairs = workspace.newSpill();
     // One input is written at a time.
     writer = workspace.spillColumnsTo(pairs, inputs * parts, workspace.tableMemory() / 8 * inputs);
     results = new Runs(workspace, parts + 1);

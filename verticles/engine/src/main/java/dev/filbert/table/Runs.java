@@ -37,7 +37,7 @@ final class Runs implements Iterator<PairBatch> {
 
   Runs(Workspace workspace, int count) {
     this.workspace = workspace;
-    block = workspace.newSpill(count);
+    block = workspace.newSpill();
     ColumnWriter.Target target =
         (unused, frame, length) -> workspace.spillTo(block, current).accept(frame, length);
     // A frame of each run is held while they are merged.

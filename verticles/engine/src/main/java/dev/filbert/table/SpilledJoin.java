@@ -38,7 +38,7 @@ final class SpilledJoin {
 
   Flow<Pair<Object, Object>> with(PairInput streamed, JoinKind kind, boolean holdsLeft)
       throws Exception {
-    Block waiting = workspace.newSpill(1);
+    Block waiting = workspace.newSpill();
     ColumnWriter writer = workspace.spillColumnsTo(waiting, 1, ColumnWriter.MAX_FRAME_SIZE);
     int[] zeroes = new int[Batches.MAX_ROWS];
     long[] position = {parts.nextPosition()};

@@ -38,7 +38,7 @@ public final class Stash {
 
   public Stash(Workspace workspace) {
     this.workspace = workspace;
-    block = workspace.newSpill(1);
+    block = workspace.newSpill();
   }
 
   /** Starts a list that stays in memory up to this footprint. */

@@ -47,8 +47,23 @@ public final class LargerThanMemory {
         }
       }
       sortHugeKeys(filbert.newRun("huge keys"));
+      shuffleWidely(filbert.newRun("wide"));
     } finally {
       filbert.close().await();
+    }
+  }
+
+  /** A byte for each of its buckets would be more than the heap. */
+  private static void shuffleWidely(Run run) {
+    long sum =
+        run.range(0, 12_000, 4000)
+            .mapToPair(n -> Pair.of(n % 1000, n))
+            .reduceByKey(Long::sum, 20_000)
+            .values()
+            .fold(0L, Long::sum)
+            .await();
+    if (sum != 12_000 * 11_999 / 2) {
+      throw new AssertionError("A wide shuffle gave a wrong answer: " + sum);
     }
   }
 

@@ -163,7 +163,7 @@ final class Load {
         buckets == null
             ? VALUE
             : new MapOutput(
-                new MapStatus(launch.attempt(), executor, new byte[buckets], 0, 0), List.of());
+                new MapStatus(launch.attempt(), executor, new byte[buckets], 0, 0, 0), List.of());
     events.add(new Event.Received(executor, new Running(launch.attempt())));
     events.add(new Event.Received(executor, new Ended(launch.attempt(), outcome, metrics)));
   }

@@ -80,7 +80,7 @@ final class ModelTask {
       return new ResultValue(world.chance(0.3) ? stored : new Blob.Inline(List.of()), List.of());
     }
     return new MapOutput(
-        new MapStatus(launch.attempt(), executor.address, new byte[0], value.hash(), 0),
+        new MapStatus(launch.attempt(), executor.address, new byte[0], 0, value.hash(), 0),
         behaviour == Behaviour.ACCUMULATING
             ? List.of(new AccumulatorUpdate(0, ~stage.id(), launch.partition(), new byte[0]))
             : List.of());

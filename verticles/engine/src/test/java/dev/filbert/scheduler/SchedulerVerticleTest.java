@@ -166,7 +166,7 @@ class SchedulerVerticleTest {
 
   private AttemptId writeOutput() throws InterruptedException {
     Launch launch = executor.next(Launch.class);
-    MapStatus status = new MapStatus(launch.attempt(), Story.address("a"), new byte[1], 0, 0);
+    MapStatus status = new MapStatus(launch.attempt(), Story.address("a"), new byte[1], 0, 0, 0);
     end(launch, new MapOutput(status, List.of()));
     return launch.attempt();
   }

@@ -52,6 +52,7 @@ final class Simulation {
             Duration.ofSeconds(1),
             Duration.ofNanos(Connection.TIMEOUT * 1000),
             64,
+            1L << 30,
             1L << 30);
   }
 

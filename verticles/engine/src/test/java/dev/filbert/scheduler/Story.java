@@ -229,7 +229,7 @@ final class Story {
     Open attempt = attempt(name);
     Launch launch = attempt.launch;
     MapStatus status =
-        new MapStatus(launch.attempt(), address(attempt.executor), new byte[1], checksum, 0);
+        new MapStatus(launch.attempt(), address(attempt.executor), new byte[1], 0, checksum, 0);
     end(attempt, new MapOutput(status, List.of(updates)), LONG);
     return new HeldOutput(
         launch.stage(), launch.partition(), launch.inputs().basis(), status, List.of(updates));

@@ -40,7 +40,7 @@ class BlockTest {
     var shelf = new BlockShelf(new MemoryBudget(memory), scratch);
     var random = new Random(memory);
     List<List<byte[]>> written = List.of(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-    Block block = shelf.newBlock("shuffle", 3);
+    Block block = shelf.newBlock("shuffle");
     for (int size :
         new int[] {1, 5000, Pieces.MAX_SIZE, Pieces.MAX_SIZE + 1, 1_000_000, 7, 40_000, 2}) {
       byte[] frame = new byte[size];
@@ -133,7 +133,7 @@ class BlockTest {
   }
 
   private static Block filled(BlockShelf shelf, String family) {
-    Block block = shelf.newBlock(family, 1);
+    Block block = shelf.newBlock(family);
     block.append(0, new byte[10_000], 10_000);
     block.append(0, new byte[10_000], 10_000);
     return block.seal();

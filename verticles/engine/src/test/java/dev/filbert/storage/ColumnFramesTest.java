@@ -89,6 +89,22 @@ class ColumnFramesTest {
   }
 
   @Test
+  void rowsForVeryManyBucketsDoNotAllWait() {
+    int[] written = {0};
+    var writer = new ColumnWriter(200_000, 4 << 20, (bucket, frame, length) -> written[0]++);
+    var row = new Columns(Use.WHOLE);
+    row.add(1L);
+
+    for (int bucket = 0; bucket < 200_000; bucket++) {
+      writer.write(row, bucket);
+    }
+
+    assertThat(written[0]).isGreaterThan(100_000);
+    writer.flush();
+    assertThat(written[0]).isEqualTo(200_000);
+  }
+
+  @Test
   void unusedPartsTakeNothing() {
     var ids =
         new Written(items(text -> text), Use.only(Part.of(Item.class, "id"), Use.WHOLE), 1000);

@@ -6,7 +6,7 @@ import dev.filbert.column.Columns;
 import dev.filbert.column.Use;
 import dev.filbert.key.Keys;
 import dev.filbert.serial.Codec;
-import dev.filbert.shuffle.BucketSize;
+import dev.filbert.shuffle.BucketSizes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,9 +25,8 @@ class KeysTest {
   record Tagged(TimeUnit unit, int[] numbers, List<Object> more) {}
 
   @Property(seed = "1")
-  void theSizeOfABucketIsCloseAndZeroOnlyIfItIsEmpty(
-      @ForAll @LongRange(min = 0, max = 1L << 40) long size) {
-    assertThat(BucketSize.expand(BucketSize.compress(size)))
+  void theSizeOfABucketIsClose(@ForAll @LongRange(min = 1, max = 1L << 40) long size) {
+    assertThat(BucketSizes.expand(BucketSizes.compress(size)))
         .isBetween(size - size / 100, size + size / 8);
   }
 
