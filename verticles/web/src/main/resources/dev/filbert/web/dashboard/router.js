@@ -4,6 +4,8 @@ import { empty } from './view/widgets.js';
 
 export const runLink = (run) => `#/runs/${encodeURIComponent(run)}`;
 export const stageLink = (run, stage) => `${runLink(run)}/stages/${encodeURIComponent(stage)}`;
+export const startLink = (program, like) =>
+  `#/start/${encodeURIComponent(program)}${like ? `?${new URLSearchParams({ like })}` : ''}`;
 
 /**
  * Calls the first page whose pattern matches, with `{ draw, signal, query }` and the pattern's
@@ -16,6 +18,7 @@ export function route(main, pages, sessionSignal) {
     visit?.abort();
     visit = new AbortController();
     const signal = AbortSignal.any([sessionSignal, visit.signal]);
+    signal.addEventListener('abort', () => document.querySelector('dialog')?.close());
     const draw = (title, ...content) => {
       if (signal.aborted) return;
       document.title = `${title} · Filbert`;

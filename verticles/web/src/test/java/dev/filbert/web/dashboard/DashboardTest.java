@@ -186,7 +186,7 @@ class DashboardTest {
     page.find(".stage:last-child").click();
     page.find("#metrics");
     assertThat(page.count("#metrics tbody tr"))
-        .isEqualTo(site.get(stagePath()).json().getJsonObject("metrics").size());
+        .isEqualTo(site.get(page.path()).json().getJsonObject("metrics").size());
   }
 
   @Test
@@ -320,9 +320,5 @@ class DashboardTest {
     for (int gate : numbers) {
       Files.createFile(gates.resolve(Integer.toString(gate)));
     }
-  }
-
-  private String stagePath() {
-    return (String) page.script("return location.hash.slice(1)");
   }
 }

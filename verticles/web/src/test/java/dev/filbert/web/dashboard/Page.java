@@ -13,6 +13,7 @@ import java.util.Map;
 import org.awaitility.core.ConditionFactory;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
+import org.openqa.selenium.Rectangle;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chromium.ChromiumNetworkConditions;
@@ -82,6 +83,34 @@ record Page(ChromeDriver driver) {
     lacks("dialog");
   }
 
+  /** Clicks the middle of an element, where 1 is a first click and 2 the second of a double one. */
+  void click(String selector, int... counts) {
+    Rectangle box = find(selector).getRect();
+    long top = ((Number) script("return scrollY")).longValue();
+    for (int count : counts) {
+      for (String type : List.of("mousePressed", "mouseReleased")) {
+        driver.executeCdpCommand(
+            "Input.dispatchMouseEvent",
+            Map.of(
+                "type",
+                type,
+                "button",
+                "left",
+                "clickCount",
+                count,
+                "x",
+                box.x + box.width / 2,
+                "y",
+                box.y + box.height / 2 - top));
+      }
+    }
+  }
+
+  void doubleClick(String selector) {
+    script("arguments[0].scrollIntoView({block: 'nearest'})", find(selector));
+    click(selector, 1, 2);
+  }
+
   void press(CharSequence... keys) {
     new Actions(driver).sendKeys(keys).perform();
   }
@@ -114,6 +143,22 @@ record Page(ChromeDriver driver) {
 
   boolean scrollsSideways() {
     return (Boolean) script("return document.documentElement.scrollWidth > innerWidth");
+  }
+
+  /** The HTML of those that match and reach beyond the window, or must be scrolled to be read. */
+  List<?> cutOff(String selector) {
+    return (List<?>)
+        script(
+            "return [...document.querySelectorAll(arguments[0])].filter(e => !e.closest('.graph')"
+                + " && (e.getBoundingClientRect().right > innerWidth"
+                + " || e.scrollWidth > e.clientWidth + 1 || e.scrollHeight > e.clientHeight + 1))"
+                + ".map(e => e.outerHTML)",
+            selector);
+  }
+
+  /** The address of the page that shows, which for a run or a stage is also its API's. */
+  String path() {
+    return (String) script("return location.hash.slice(1)");
   }
 
   /** Runs one of the scripts beside this class, and gives the faults that it found. */

@@ -1,5 +1,6 @@
 // The public HTTP API. Addresses are relative to the page, which may be under a mount prefix.
 import { connection } from './connection.js';
+import { parse } from './verbatim.js';
 
 const TIMEOUT_MILLIS = 15_000;
 
@@ -20,7 +21,12 @@ export const apiUrl = (path) => new URL(`api/v1/${path}`, location.href);
 export const runPath = (run) => `runs/${encodeURIComponent(run)}`;
 export const stagePath = (run, stage) => `${runPath(run)}/stages/${encodeURIComponent(stage)}`;
 
-export const get = async (path, reviver) => JSON.parse(await send('GET', path), reviver);
+/** Fields that are named `verbatim` hold users' JSON, which must not change on its way. */
+export async function get(path, verbatim) {
+  const text = await send('GET', path);
+  return verbatim ? parse(text, verbatim) : JSON.parse(text);
+}
+
 export const post = async (path, body) =>
   JSON.parse((await send('POST', path, JSON.stringify(body))) || '{}');
 

@@ -23,16 +23,21 @@ export function followRun(id, signal, show) {
   let hurry;
 
   async function load() {
-    const latest = await get(runPath(id));
+    const latest = await get(runPath(id), 'args');
+    // A run that has failed or was cancelled is still asked for, since anybody may retry it.
+    if (hasEnded(latest) && latest.seq === run?.seq && before === graph.before) return false;
+    if (latest.try !== run?.try) before = null;
+    const asked = before;
     // A run whose node is gone still has its summary and its error.
     graph = await get(`${runPath(id)}/jobs${before ? `?before=${before}` : ''}`).catch((error) => {
       if (error.status !== 410) throw error;
       return { seq: latest.seq, jobs: [], stages: [], gone: error.message };
     });
+    graph.before = asked;
     run = latest;
     for (const [stage, event] of progress) if (event.seq <= run.seq) progress.delete(stage);
     if (!hasEnded(run) && !signal.aborted) socket ??= listen();
-    return hasEnded(run);
+    return run.state === 'succeeded';
   }
 
   function listen() {

@@ -1,7 +1,20 @@
+import { get, send } from '../client/api.js';
 import { cluster } from '../client/cluster.js';
+import { poll } from '../client/poll.js';
 import { h } from '../view/dom.js';
 import { bytes, count, duration, moment } from '../view/format.js';
-import { badge, empty, heading, meter, notice, panel, table, trouble } from '../view/widgets.js';
+import { askingButton } from '../view/stop-button.js';
+import {
+  badge,
+  empty,
+  excerpt,
+  heading,
+  meter,
+  notice,
+  panel,
+  table,
+  trouble,
+} from '../view/widgets.js';
 
 const identity = ({ id, host }) => [h('code.name', id), h('div.muted', host)];
 
@@ -9,12 +22,12 @@ const usage = (label, used, most, format) =>
   h('span.gauge', meter(used, most, label, 'running'), `${format(used)} / ${format(most)}`);
 
 const LIVE = [
-  ['Executor', identity, 'wide'],
-  ['State', state, 'extra'],
+  ['Executor', (e) => [identity(e), excerpt(e.resting)], 'wide'],
+  ['State', state],
   ['Cores busy', (e) => usage('Cores busy', Math.min(e.running, e.cores), e.cores, count)],
   ['Heap', ({ metrics: m }) => usage('Heap', m.heapUsed, m.heapMax, bytes)],
   ['Storage', ({ metrics: m }) => usage('Storage', m.storageUsed, m.storageMax, bytes), 'extra'],
-  ['Cached', ({ metrics }) => bytes(metrics.cacheBytes), 'number'],
+  ['Cached', ({ metrics }) => bytes(metrics.cacheBytes), 'number extra'],
   ['On disk', ({ metrics }) => bytes(metrics.diskBytes), 'number extra'],
   ['GC time', ({ metrics }) => duration(metrics.gcMillis), 'number extra'],
 ];
@@ -34,14 +47,37 @@ const POOLS = [
   ['Waiting', (pool) => count(pool.waiting), 'number'],
 ];
 
+const SHARED = [
+  ['Dataset', ({ name, version }) => [h('span.name', name), excerpt(h('code', version))], 'wide'],
+  ['Size', (dataset) => bytes(dataset.bytes), 'number'],
+  ['Partitions', partitions, 'number'],
+  ['Built', (dataset) => moment(dataset.built), 'number extra'],
+  ['Last used', (dataset) => moment(dataset.lastUsed), 'number extra'],
+  [h('span.unseen', 'Actions'), dropButton],
+];
+
 export function executorsPage({ draw, signal }) {
+  let datasets = [];
+  let problem;
   const redraw = () =>
     draw(
       'Executors',
       heading({ title: 'Executors' }),
-      trouble(cluster.problem),
+      trouble(cluster.problem ?? problem),
       cluster.state && panels(cluster.state),
+      datasets.length > 0 &&
+        panel(
+          { id: 'shared', title: 'Shared datasets' },
+          table(SHARED, datasets, ({ name, version }) => ({ key: `${name} ${version}` })),
+        ),
     );
+  const load = async () => {
+    ({ datasets } = await get('shared'));
+  };
+  poll(signal, load, (latest) => {
+    problem = latest;
+    redraw();
+  });
   cluster.addEventListener('change', redraw, { signal });
   redraw();
 }
@@ -70,8 +106,19 @@ function panels({ connected, executors, lost, pools }) {
   ];
 }
 
-function state({ stuckCores, draining, running }) {
+function partitions({ partitions: all, missingPartitions: missing }) {
+  return [count(all), missing > 0 && h('div.muted', `${count(missing)} missing`)];
+}
+
+function dropButton({ name }) {
+  const consequence = 'Runs that use it keep it until they end. The next one builds it again.';
+  const act = () => send('DELETE', `shared/${encodeURIComponent(name)}`);
+  return askingButton({ verb: 'Drop', what: name, short: true, consequence, act });
+}
+
+function state({ stuckCores, draining, resting, running }) {
   if (stuckCores > 0) return badge('failed', `${count(stuckCores)} stuck`);
   if (draining) return badge('cancelled', 'leaving');
+  if (resting) return badge('warning', 'resting');
   return running > 0 ? badge('running', 'busy') : badge('pending', 'idle');
 }

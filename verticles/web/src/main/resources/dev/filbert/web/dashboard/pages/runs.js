@@ -4,9 +4,10 @@ import { poll } from '../client/poll.js';
 import { runLink } from '../router.js';
 import { h } from '../view/dom.js';
 import { count, duration, moment } from '../view/format.js';
-import { badge, empty, heading, progress, table, trouble } from '../view/widgets.js';
+import { badge, empty, excerpt, heading, progress, table, trouble } from '../view/widgets.js';
 
 const STATES = ['running', 'queued', 'succeeded', 'failed', 'cancelled'];
+const FIELDS = ['state', 'program', 'since', 'until', 'cursor'];
 
 const COLUMNS = [
   ['Run', name, 'wide'],
@@ -14,27 +15,49 @@ const COLUMNS = [
   ['Tasks', (run) => progress(run.progress, run.state), 'extra'],
   ['Jobs', (run) => count(run.jobCount), 'number extra'],
   ['Submitted', (run) => moment(run.submitted), 'number extra'],
-  ['Duration', (run) => (run.started ? duration(elapsed(run)) : '–'), 'number'],
+  ['Duration', (run) => (run.started ? duration(elapsed(run)) : '–'), 'number extra'],
 ];
 
 export function runsPage({ draw, signal, query }) {
-  const state = query.get('state');
-  const cursor = query.get('cursor');
+  const [state, program, since, until, cursor] = FIELDS.map((field) => query.get(field));
+  const wanted = { state, program, since, until };
+  const link = (changes) => `#/runs${search({ ...wanted, ...changes })}`;
   let page;
+  let programs = [];
 
   const load = async () => {
-    page = await get(`runs${search({ state, cursor })}`);
+    page = await get(`runs${search({ ...wanted, cursor })}`);
   };
 
-  const filter = (each) =>
-    h(
-      'a',
-      { href: `#/runs${search({ state: each })}`, 'aria-current': each === state && 'true' },
-      each ?? 'all',
+  const filter = (to) =>
+    h('a', { href: link({ state: to }), 'aria-current': to === state && 'true' }, to ?? 'all');
+
+  const pager = (label, to) => h('a', { href: link({ cursor: to }) }, label);
+
+  function submit(event) {
+    event.preventDefault();
+    const fields = event.target.elements;
+    const time = ({ value }) => value && new Date(value).getTime();
+    const times = { since: time(fields.since), until: time(fields.until) };
+    location.hash = link({ program: fields.program.value.trim(), ...times });
+  }
+
+  function searchForm() {
+    const field = (label, props) => h('label.field', h('small', label), h('input', props));
+    const option = ({ name }) => h('option', { value: name });
+    return h(
+      'form.search',
+      { role: 'search', onsubmit: submit },
+      field('Program', { name: 'program', value: program, list: 'programs', autocomplete: 'off' }),
+      h('datalist', { id: 'programs' }, programs.map(option)),
+      field('Submitted since', { name: 'since', type: 'datetime-local', value: localTime(since) }),
+      field('Before', { name: 'until', type: 'datetime-local', value: localTime(until) }),
+      h('button', 'Search'),
     );
+  }
 
-  const pager = (label, to) => h('a', { href: `#/runs${search({ state, cursor: to })}` }, label);
-
+  // The names are only suggestions, so the list does without them.
+  get('programs').then((all) => ({ programs } = all), () => {});
   poll(signal, load, (problem) =>
     draw(
       'Runs',
@@ -42,11 +65,18 @@ export function runsPage({ draw, signal, query }) {
         title: 'Runs',
         actions: h('nav.tabs', { 'aria-label': 'State' }, [null, ...STATES].map(filter)),
       }),
+      searchForm(),
       trouble(problem),
-      page && h('section.panel', page.runs.length > 0 ? table(COLUMNS, page.runs) : nothing(state)),
+      page && h('section.panel', page.runs.length > 0 ? table(COLUMNS, page.runs) : nothing(query)),
       h('p.pager', cursor && pager('Newest runs'), page?.next && pager('Older runs', page.next)),
     ),
   );
+}
+
+/** As an input for a date and a time takes it. */
+function localTime(epochMillis) {
+  const offset = new Date(Number(epochMillis)).getTimezoneOffset() * 60_000;
+  return epochMillis && new Date(epochMillis - offset).toJSON()?.slice(0, 16);
 }
 
 function search(fields) {
@@ -55,16 +85,16 @@ function search(fields) {
 }
 
 function name(run) {
-  const why = run.state === 'failed' ? run.error?.message : run.cancelReason;
+  const why = run.state === 'failed' ? run.error?.message : (run.cancelReason ?? run.waiting);
   return [
     h('a.name', { href: runLink(run.id) }, run.name || run.id),
-    h('span.clipped.muted', { title: why }, why ?? h('code', run.id)),
+    excerpt(why ?? h('code', run.id)),
   ];
 }
 
-function nothing(state) {
-  return state
-    ? empty(`No ${state} runs`, h('a', { href: '#/runs' }, 'See all runs'))
+function nothing(query) {
+  return query.size > 0
+    ? empty('No runs match', h('a', { href: '#/runs' }, 'See all runs'))
     : empty(
         'No runs yet',
         [h('a', { href: '#/start' }, 'Start a program'), ', or send one with '],

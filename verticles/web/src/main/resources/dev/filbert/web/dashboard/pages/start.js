@@ -1,17 +1,20 @@
-import { get, send } from '../client/api.js';
+import { get, runPath, send } from '../client/api.js';
 import { poll } from '../client/poll.js';
-import { runLink } from '../router.js';
-import { argumentFields, argumentsJson } from '../run/arguments.js';
+import { runLink, startLink } from '../router.js';
+import { argumentFields, argumentsJson, filledIn } from '../run/arguments.js';
 import { h } from '../view/dom.js';
 import { empty, heading, notice, trouble } from '../view/widgets.js';
 
-export function startPage({ draw, signal }, name) {
+export function startPage({ draw, signal, query }, name) {
+  // A form that is sent again unchanged has the same key, so a lost reply cannot cost a second run.
+  const keys = new Map();
   let programs;
+  let earlier;
   let problem;
   let refusal;
   let sending = false;
 
-  async function submit(event, program) {
+  async function submit(event, program, parameters) {
     event.preventDefault();
     if (sending) return;
     sending = true;
@@ -19,26 +22,30 @@ export function startPage({ draw, signal }, name) {
       const fields = new FormData(event.target);
       const pool = fields.get('pool').trim() || undefined;
       const head = JSON.stringify({ program: program.name, pool }).slice(0, -1);
-      const body = `${head},"args":${argumentsJson(program.parameters, fields)}}`;
+      const request = `${head},"args":${argumentsJson(parameters, fields)}`;
+      if (!keys.has(request)) keys.set(request, crypto.getRandomValues(new Uint32Array(4)).join());
+      const body = `${request},"idempotencyKey":"${keys.get(request)}"}`;
       const { id } = JSON.parse(await send('POST', 'runs', body));
-      location.hash = runLink(id);
+      if (!signal.aborted) location.hash = runLink(id);
     } catch (error) {
-      refusal = error.message;
+      const advice = error.passing ? ' Sending this form again will not start two runs.' : '';
+      refusal = error.message + advice;
       sending = false;
       redraw();
     }
   }
 
   function form(program) {
+    const parameters = filledIn(program.parameters, earlier?.args);
     return h(
       'form.panel',
-      { onsubmit: (event) => submit(event, program) },
+      { onsubmit: (event) => submit(event, program, parameters) },
       h('div', h('h2', program.name), h('p.muted', program.description)),
-      argumentFields(program.parameters),
+      argumentFields(parameters),
       h(
         'label.field',
         h('span', 'Pool ', h('small', 'optional')),
-        h('input', { name: 'pool', placeholder: 'one of its own' }),
+        h('input', { name: 'pool', value: earlier?.pool, placeholder: 'one of its own' }),
       ),
       h('div', { role: 'alert' }, refusal && notice('failed', refusal)),
       h('div', h('button.primary', 'Start run')),
@@ -54,10 +61,7 @@ export function startPage({ draw, signal }, name) {
     const link = (program) =>
       h(
         'a',
-        {
-          href: `#/start/${encodeURIComponent(program.name)}`,
-          'aria-current': program === chosen && 'true',
-        },
+        { href: startLink(program.name), 'aria-current': program === chosen && 'true' },
         program.name,
       );
     return h(
@@ -74,7 +78,8 @@ export function startPage({ draw, signal }, name) {
   }
 
   async function load() {
-    ({ programs } = await get('programs'));
+    if (query.has('like')) earlier = await get(runPath(query.get('like')), 'args');
+    ({ programs } = await get('programs', 'default'));
     return programs.length > 0;
   }
 

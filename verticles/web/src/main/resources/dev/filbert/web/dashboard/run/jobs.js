@@ -2,9 +2,9 @@
 import { connection, elapsed } from '../client/connection.js';
 import { hasEnded } from '../client/live-run.js';
 import { h } from '../view/dom.js';
-import { count, duration } from '../view/format.js';
+import { count, duration, plural } from '../view/format.js';
 import { stopButton } from '../view/stop-button.js';
-import { badge, callSite, empty, panel, progress, share, table } from '../view/widgets.js';
+import { badge, callSite, empty, excerpt, panel, progress, share, table } from '../view/widgets.js';
 import { revealWork, stageGraph } from './stage-graph.js';
 
 export class Jobs {
@@ -45,7 +45,7 @@ export class Jobs {
     const until = Math.max(...jobs.map((job) => job.ended ?? connection.now()));
     const columns = [
       ['Job', (job) => job.id, 'number'],
-      ['Action', (job) => this.#action(job), 'wide'],
+      ['Action', (job) => this.#action(job, run), 'wide'],
       ['State', (job) => badge(job.state, job.waiting ? 'waiting' : job.state)],
       ['Tasks', (job) => progress(job.progress, job.state), 'extra'],
       ['When', (job) => span(job, from, until), 'extra'],
@@ -75,17 +75,15 @@ export class Jobs {
     document.getElementById('graph').scrollIntoView({ block: 'nearest' });
   }
 
-  #action(job) {
+  #action(job, run) {
     const props = {
       title: 'Show its stages',
       'aria-pressed': String(job.id === this.#shown),
       onclick: () => this.#choose(job.id),
     };
     const message = job.error?.message;
-    return [
-      h('button.link', props, callSite(job.callSite)),
-      message && h('span.clipped.muted', { title: message }, message),
-    ];
+    const toldAbove = run.state === 'failed' && message === run.error?.message;
+    return [h('button.link', props, callSite(job.callSite)), !toldAbove && excerpt(message)];
   }
 
   #cancel(job) {
@@ -109,8 +107,9 @@ function mostTelling(run, jobs) {
 }
 
 function whyNoJobs(run) {
-  if (run.state === 'queued') return 'The run starts when one of those before it has ended.';
-  return hasEnded(run) ? 'The run ended without calling an action.' : 'Each action starts one.';
+  const reused = run.tries?.at(-1).reusedCount;
+  if (reused > 0) return `This try has reused ${plural(reused, 'result')} of an earlier one.`;
+  return hasEnded(run) ? 'None was recorded.' : 'None has started yet.';
 }
 
 function span(job, from, until) {

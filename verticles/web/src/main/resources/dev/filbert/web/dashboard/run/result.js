@@ -1,30 +1,47 @@
 // A program's result: a table when it is a list of rows, and otherwise JSON.
-import { apiUrl, get, runPath } from '../client/api.js';
+import { get, runPath } from '../client/api.js';
 import { poll } from '../client/poll.js';
+import { Numeral, spell, stringify } from '../client/verbatim.js';
 import { h } from '../view/dom.js';
-import { count, plural } from '../view/format.js';
+import { clip, count, plural } from '../view/format.js';
 import { panel, table } from '../view/widgets.js';
 
 const MAX_ROWS = 200;
 const MAX_COLUMNS = 20;
+const MAX_CSV_COLUMNS = 1000;
 const MAX_CELL_CHARS = 500;
 const MAX_CHARS = 20_000;
 
+/** What a spreadsheet would run. It is the CSV sink's rule, so the CSV source can undo it. */
+const FORMULA = /^[' ]*[-=+@＝＋－＠\t\r\n]/;
+
+/** Tells a spreadsheet that the file is UTF-8. */
+const BYTE_ORDER_MARK = '\uFEFF';
+
 export class Result {
-  #path;
   #start;
   #view;
 
   constructor(run, signal, redraw) {
-    this.#path = `${runPath(run)}/result`;
+    const downloadButton = (label, download, write) => {
+      // The file is only written when it is asked for.
+      const onclick = () => {
+        const href = URL.createObjectURL(new Blob([write()]));
+        signal.addEventListener('abort', () => URL.revokeObjectURL(href));
+        Object.assign(document.createElement('a'), { href, download }).click();
+      };
+      return h('button.small', { onclick }, label);
+    };
     const load = async () => {
-      const { result = null } = await get(this.#path, keepDigits);
+      const { result } = await get(`${runPath(run)}/result`, 'result');
+      const names = columnsOf(result);
       const aside = h(
         'span.pager',
         Array.isArray(result) && h('span.muted', plural(result.length, 'row')),
-        h('a', { href: apiUrl(this.#path), download: 'result.json' }, 'Download'),
+        downloadButton('Download JSON', `${run}.json`, () => `${stringify(result)}\n`),
+        names && downloadButton('Download CSV', `${run}.csv`, () => csv(names, result)),
       );
-      this.#show(body(result), aside);
+      this.#show(names?.length <= MAX_COLUMNS ? rows(names, result) : text(result), aside);
       return true;
     };
     this.#start = () =>
@@ -46,33 +63,33 @@ export class Result {
   }
 }
 
-/** A long has more digits than a JavaScript number. */
-function keepDigits(key, value, context) {
-  const rounded = Number.isInteger(value) && !Number.isSafeInteger(value);
-  return rounded && context ? JSON.rawJSON(context.source) : value;
+/** The names of all fields, if the result is a table. */
+function columnsOf(result) {
+  if (!Array.isArray(result) || !result.every((row) => row instanceof Map)) return null;
+  const names = [...new Set(result.flatMap((row) => [...row.keys()]))];
+  return names.length > 0 && names.length <= MAX_CSV_COLUMNS ? names : null;
 }
 
-const isRow = (value) => value?.constructor === Object;
-const clip = (text, most) => (text.length > most ? `${text.slice(0, most)}…` : text);
+const text = (result) => h('pre.padded', { tabindex: 0 }, clip(spell(result, '\n'), MAX_CHARS));
 
-function body(result) {
-  const rows = Array.isArray(result) ? result.slice(0, MAX_ROWS) : [];
-  const names = rows.every(isRow) ? [...new Set(rows.flatMap(Object.keys))] : [];
-  if (names.length === 0 || names.length > MAX_COLUMNS) {
-    return h('pre.padded', { tabindex: 0 }, clip(JSON.stringify(result, null, 2), MAX_CHARS));
-  }
+function rows(names, result) {
   const columns = names.map((name) => [
     name,
-    (row) => cell(row[name]),
-    typeof rows[0][name] === 'number' ? 'number' : 'prose',
+    (row) => clip(spell(row.get(name)), MAX_CELL_CHARS),
+    result[0].get(name) instanceof Numeral ? 'number' : 'prose',
   ]);
   return [
-    table(columns, rows, () => ({})),
-    result.length > rows.length &&
+    table(columns, result.slice(0, MAX_ROWS), () => ({})),
+    result.length > MAX_ROWS &&
       h('p.padded.muted', `The first ${MAX_ROWS} of ${count(result.length)} rows.`),
   ];
 }
 
-function cell(value) {
-  return clip(typeof value === 'string' ? value : (JSON.stringify(value) ?? ''), MAX_CELL_CHARS);
+function csv(names, result) {
+  const cell = (value) => {
+    if (value == null || value instanceof Numeral) return value?.text ?? '';
+    return `"${spell(value).replace(FORMULA, "'$&").replaceAll('"', '""')}"`;
+  };
+  const lines = [names, ...result.map((row) => names.map((name) => row.get(name)))];
+  return BYTE_ORDER_MARK + lines.map((values) => `${values.map(cell).join()}\n`).join('');
 }

@@ -34,6 +34,9 @@ export function bytes(number) {
   return `${THREE_DIGITS.format(number)} ${BYTE_UNITS[unit]}`;
 }
 
+export const clip = (text, most) => (text.length > most ? `${text.slice(0, most)}…` : text);
+export const clock = (epochMillis) => TIME.format(epochMillis);
+
 export function moment(epochMillis) {
   const today = new Date(epochMillis).toDateString() === new Date().toDateString();
   return (today ? TIME : DAY_AND_TIME).format(epochMillis);

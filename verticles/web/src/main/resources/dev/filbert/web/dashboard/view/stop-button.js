@@ -1,38 +1,66 @@
-// Buttons that cancel or kill, each of which asks first.
+// Buttons that stop or repeat work, each of which asks first and acts once.
 import { post, runPath } from '../client/api.js';
 import { h, render } from './dom.js';
 import { notice } from './widgets.js';
 
-/**
- * `verb` is Cancel or Kill, `what` names the target, and `target` is how the API names it.
- * A `short` button shows only the verb.
- */
-export function stopButton({ short, ...request }) {
-  const label = `${request.verb} ${request.what}`;
-  return h(
-    'button.stop',
-    { class: short && 'small', 'aria-label': label, onclick: () => ask(label, request) },
-    short ? request.verb : label,
-  );
+// The first click of a double click changes the page, so the second would land on something else.
+let acted;
+function dropSecondClick(event) {
+  if (event.detail <= 1) {
+    acted = event.target.closest('.stop, .primary, dialog button');
+  } else if (acted) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}
+for (const type of ['mousedown', 'click']) addEventListener(type, dropSecondClick, true);
+
+/** `verb` is Cancel or Kill, and `target` is how the API names what it stops. */
+export function stopButton({ run, target, ...look }) {
+  const fields = [
+    h('label.field', 'Reason (optional)', h('input', { name: 'reason', autocomplete: 'off' })),
+    h(
+      'label.check',
+      h('input', { name: 'interrupt', type: 'checkbox', checked: true }),
+      'Interrupt the threads that are running it',
+    ),
+  ];
+  async function act({ reason, interrupt }) {
+    const { found } = await post(`${runPath(run)}/${look.verb.toLowerCase()}`, {
+      ...target,
+      reason: reason.value.trim() || 'Asked for in the dashboard',
+      interrupt: interrupt.checked,
+    });
+    if (!found) throw new Error('It has already ended.');
+  }
+  return askingButton({ ...look, fields, act });
 }
 
-function ask(label, { verb, run, target, consequence }) {
+/**
+ * Calls `act` with the form's elements once the reader has confirmed. `what` names the target, and
+ * a `short` button shows only the verb.
+ */
+export function askingButton({ verb, what, short, ...question }) {
+  const label = `${verb} ${what}`;
+  const props = { key: label, 'aria-label': label, onclick: () => ask(label, question) };
+  return h('button.stop', { ...props, class: short && 'small' }, short ? verb : label);
+}
+
+function ask(label, { consequence, fields, act }) {
+  let sending = false;
   const dialog = document.body.appendChild(document.createElement('dialog'));
   dialog.setAttribute('aria-label', label);
   dialog.onclose = () => dialog.remove();
 
   async function submit(event) {
     event.preventDefault();
-    const { reason, interrupt } = event.target.elements;
+    if (sending) return;
+    sending = true;
     try {
-      const { found } = await post(`${runPath(run)}/${verb.toLowerCase()}`, {
-        ...target,
-        reason: reason.value.trim() || 'Asked for in the dashboard',
-        interrupt: interrupt.checked,
-      });
-      if (found) dialog.close();
-      else draw('It has already ended.');
+      await act(event.target.elements);
+      dialog.close();
     } catch (problem) {
+      sending = false;
       draw(problem.message);
     }
   }
@@ -45,12 +73,7 @@ function ask(label, { verb, run, target, consequence }) {
         { onsubmit: submit },
         h('h2', `${label}?`),
         h('p.muted', consequence),
-        h('label.field', 'Reason (optional)', h('input', { name: 'reason', autocomplete: 'off' })),
-        h(
-          'label.check',
-          h('input', { name: 'interrupt', type: 'checkbox', checked: true }),
-          'Interrupt the threads that are running it',
-        ),
+        fields,
         h('div', { role: 'alert' }, problem && notice('failed', problem)),
         h(
           'div.actions',

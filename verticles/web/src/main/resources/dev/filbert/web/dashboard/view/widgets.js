@@ -34,6 +34,11 @@ export function callSite(text) {
   return h('span.call-site', h('b', operator), place && [' ', h('code', place)]);
 }
 
+export const digest = (hex) => hex && h('code', { title: hex }, hex.slice(0, 12));
+
+/** A message of any length, of which a few lines show until it is scrolled. */
+export const excerpt = (text) => text && h('div.excerpt.muted', text);
+
 export function heading({ trail = [], title, state, actions }) {
   return h(
     'div.heading',
