@@ -3,6 +3,7 @@ package dev.filbert.executor;
 import dev.filbert.column.Use;
 import dev.filbert.flow.Flow;
 import dev.filbert.flow.Workspace;
+import dev.filbert.function.Mapper;
 import dev.filbert.id.Epoch;
 import dev.filbert.plan.AccumulatorHandle;
 import dev.filbert.plan.BroadcastHandle;
@@ -47,33 +48,49 @@ final class Evaluation {
   }
 
   <T> Flow<T> flow(int dataset, int partition) throws Exception {
-    return flow(dataset, partition, null);
+    return flow(dataset, partition, null, new ArrayList<>(0));
   }
 
+  /** What closes each reader that it opens is added to {@code readers}. */
   @SuppressWarnings("unchecked")
-  private <T> Flow<T> flow(int dataset, int partition, @Nullable Sieve sieve) throws Exception {
+  private <T> Flow<T> flow(
+      int dataset, int partition, @Nullable Sieve sieve, List<Runnable> readers) throws Exception {
     ToExecutor.PersistedDataset persisted = attempt.launch.inputs().persisted().get(dataset);
     if (persisted == null) {
-      return (Flow<T>) compute(dataset, partition, sieve);
+      return (Flow<T>) compute(dataset, partition, sieve, readers);
     }
     var key = new CachedPartition(attempt.run.id(), dataset, partition, persisted.basis());
-    return (Flow<T>) cached.of(key, persisted.level(), () -> compute(dataset, partition, null));
+    return (Flow<T>)
+        cached.of(
+            key, persisted.level(), () -> closing(own -> compute(dataset, partition, null, own)));
+  }
+
+  /** A flow at whose end its readers are closed, also those that it has not read to their ends. */
+  private static <T> Flow<T> closing(Mapper<List<Runnable>, Flow<T>> open) throws Exception {
+    List<Runnable> readers = new ArrayList<>(1);
+    return open.apply(readers).onEnd(() -> readers.forEach(Runnable::run));
   }
 
   /** Completes the attempt's updates, once its terminal or shuffle writer is done. */
   void finish(DatasetSite terminal) {
     cached.finish();
     terminal.complete();
+    workspace.noteHotKey();
   }
 
   /** Where the stage's terminal or shuffle writer runs. */
   DatasetSite terminalSite(int root) {
     return new DatasetSite(
-        attempt.run.dataset(root), attempt.partitionId(), ~attempt.stageId(), null);
+        attempt.run.dataset(root),
+        attempt.partitionId(),
+        ~attempt.stageId(),
+        null,
+        new ArrayList<>(0));
   }
 
   @SuppressWarnings("unchecked")
-  private Flow<Object> compute(int dataset, int partition, @Nullable Sieve sieve) throws Exception {
+  private Flow<Object> compute(
+      int dataset, int partition, @Nullable Sieve sieve, List<Runnable> readers) throws Exception {
     SharedVersion shared = attempt.run.dataset(dataset).shared();
     if (shared != null) {
       return cached.shared(shared.key(partition), Use.WHOLE);
@@ -82,7 +99,7 @@ final class Evaluation {
     Operator operator = attempt.run.operator(dataset, workspace.codec());
     attempt.costs.decodeNanos += System.nanoTime() - start;
     int origin = operator instanceof Transforms.CountedAs variant ? variant.origin() : dataset;
-    var site = new DatasetSite(attempt.run.dataset(dataset), partition, origin, sieve);
+    var site = new DatasetSite(attempt.run.dataset(dataset), partition, origin, sieve, readers);
     var flow = (Flow<Object>) operator.open(site);
     return site.pass == null ? flow : flow.onEnd(site::complete);
   }
@@ -92,9 +109,16 @@ final class Evaluation {
     private final int partition;
     private final int origin;
     private final @Nullable Sieve sieve;
+    private final List<Runnable> readers;
     private Tallies.@Nullable Pass pass;
 
-    DatasetSite(DatasetPlan dataset, int partition, int origin, @Nullable Sieve sieve) {
+    DatasetSite(
+        DatasetPlan dataset,
+        int partition,
+        int origin,
+        @Nullable Sieve sieve,
+        List<Runnable> readers) {
+      this.readers = readers;
       this.sieve = sieve;
       this.dataset = dataset;
       this.partition = partition;
@@ -148,8 +172,10 @@ final class Evaluation {
       int[] partitions =
           input.partitionsFor(partition, attempt.run.dataset(input.dataset()).partitions());
       return partitions.length == 1
-          ? flow(input.dataset(), partitions[0], wanted)
-          : Flow.concat(partitions.length, i -> flow(input.dataset(), partitions[i], wanted));
+          ? flow(input.dataset(), partitions[0], wanted, readers)
+          : Flow.concat(
+              partitions.length,
+              i -> closing(own -> flow(input.dataset(), partitions[i], wanted, own)));
     }
 
     @Override
@@ -166,7 +192,7 @@ final class Evaluation {
     public List<PairInput> wholeShuffleOfInput(int index) throws Exception {
       List<PairInput> buckets = new ArrayList<>();
       for (int reducer = 0; reducer < dataset.partitions(); reducer++) {
-        buckets.add(read(gatheredBy(index), reducer).pairs());
+        buckets.add(read(gatheredBy(index), reducer).pairs(false));
       }
       return buckets;
     }
@@ -216,6 +242,13 @@ final class Evaluation {
               attempt.inputFailed(
                   new Outcome.FetchFailed(
                       shuffle, map, status.writer(), String.valueOf(cause.getMessage()))));
+    }
+
+    @Override
+    public Runnable closeWithPartition(AutoCloseable reader) {
+      Runnable close = workspace.closeByEnd(reader);
+      readers.add(close);
+      return close;
     }
 
     @Override

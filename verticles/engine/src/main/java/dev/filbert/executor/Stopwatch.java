@@ -53,7 +53,9 @@ final class Stopwatch {
             ? null
             : new Savings(
                 costs.filesSkipped, costs.rowGroupsSkipped, costs.rowsSieved, costs.joins),
-        null,
+        costs.hotKey == null
+            ? null
+            : new AttemptMetrics.HotKey(costs.hotKey.key(), costs.hotKey.value()),
         costs.neededBytes == 0
             ? null
             : new AttemptMetrics.Shortage(costs.allowedBytes, costs.neededBytes, costs.keyBytes));

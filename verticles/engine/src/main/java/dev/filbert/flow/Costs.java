@@ -1,8 +1,10 @@
 package dev.filbert.flow;
 
+import dev.filbert.Pair;
 import dev.filbert.column.Scan;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What an attempt has cost so far. Only its own thread writes here. */
 public final class Costs {
@@ -30,6 +32,9 @@ public final class Costs {
   public long allowedBytes;
   public long neededBytes;
   public long keyBytes;
+
+  /** Its text and its records, once the attempt has read all. */
+  public @Nullable Pair<String, Long> hotKey;
 
   /** Each join's line and method. */
   public List<String> joins = List.of();

@@ -1,8 +1,10 @@
 package dev.filbert.flow;
 
 import dev.filbert.column.Chain;
+import dev.filbert.column.Columns;
 import dev.filbert.serial.Codec;
 import dev.filbert.serial.Snapshots;
+import dev.filbert.serial.Unchecked;
 import dev.filbert.storage.Block;
 import dev.filbert.storage.BlockShelf;
 import dev.filbert.storage.ColumnWriter;
@@ -37,6 +39,7 @@ public final class Workspace {
   private final AtomicBoolean killed;
   private long memoryInUse;
   private boolean hasLargeTable;
+  private @Nullable HotKeys hotKeys;
 
   /**
    * @param tableMemory what each table or sorter may hold before it spills
@@ -79,6 +82,20 @@ public final class Workspace {
 
   public Costs costs() {
     return costs;
+  }
+
+  /** Looks for the attempt's hot key among pairs from a shuffle, and returns them. */
+  public Columns watchKeys(Columns pairs) {
+    if (hotKeys == null) {
+      hotKeys = new HotKeys(snapshots);
+    }
+    hotKeys.see(pairs.part(0));
+    return pairs;
+  }
+
+  /** Calls the key's {@code toString}, so it belongs where user code may run. */
+  public void noteHotKey() {
+    costs.hotKey = hotKeys == null ? null : hotKeys.hottest();
   }
 
   public Chain chainOf(List<Chain.Step> steps) {
@@ -148,6 +165,20 @@ public final class Workspace {
 
   public void closeAtEnd(AutoCloseable resource) {
     resources.push(resource);
+  }
+
+  /** The same, unless the action that it returns has closed and let go of the resource by then. */
+  public Runnable closeByEnd(AutoCloseable resource) {
+    closeAtEnd(resource);
+    return () -> {
+      try {
+        if (resources.remove(resource)) {
+          resource.close();
+        }
+      } catch (Exception e) {
+        throw Unchecked.rethrow(e);
+      }
+    };
   }
 
   /** Closes every resource, last added first. Returns what the attempt has now failed with. */

@@ -17,11 +17,11 @@ import java.util.List;
 public final class Keyed {
   private Keyed() {}
 
-  /** The pairs as they arrive. */
-  public record Gather(KeyedInput input) implements Operator {
+  /** The pairs as they arrive. Those of a repartition have no keys of their own, only numbers. */
+  public record Gather(KeyedInput input, boolean hasOwnKeys) implements Operator {
     @Override
     public Flow<?> open(Site site) throws Exception {
-      return input.open(site).pairs();
+      return input.open(site, hasOwnKeys).pairs();
     }
   }
 
@@ -33,7 +33,7 @@ public final class Keyed {
           input.way() == KeyedInput.Way.SHUFFLE
               ? Aggregator.reducing(site.thaw(functions.merge()))
               : functions.thaw(site);
-      return Aggregation.of(input.open(site), aggregator, site.workspace()).settled();
+      return Aggregation.of(input.open(site, false), aggregator, site.workspace()).settled();
     }
   }
 
@@ -43,7 +43,7 @@ public final class Keyed {
     public Flow<?> open(Site site) throws Exception {
       List<PairInput> opened = new ArrayList<>(inputs.size());
       for (KeyedInput input : inputs) {
-        opened.add(input.open(site));
+        opened.add(input.open(site, true));
       }
       var grouping = new Grouping(site.workspace(), opened.size(), PairInput.bytesOf(opened));
       for (int i = 0; i < opened.size(); i++) {
@@ -66,7 +66,7 @@ public final class Keyed {
     @Override
     public Flow<?> open(Site site) throws Exception {
       site.workspace().costs().joined(callSite + ": by key");
-      return HashJoin.of(left.open(site), right.open(site), kind, site.workspace());
+      return HashJoin.of(left.open(site, true), right.open(site, true), kind, site.workspace());
     }
   }
 

@@ -18,10 +18,10 @@ public record KeyedInput(Way way, int index, Use use) {
     INPUTS_SHUFFLE
   }
 
-  PairInput open(Site site) throws Exception {
+  PairInput open(Site site, boolean watched) throws Exception {
     if (way == Way.NARROW) {
       return PairInput.computed(site.input(index), use);
     }
-    return (way == Way.SHUFFLE ? site.shuffle(index) : site.shuffleOfInput(index)).pairs();
+    return (way == Way.SHUFFLE ? site.shuffle(index) : site.shuffleOfInput(index)).pairs(watched);
   }
 }

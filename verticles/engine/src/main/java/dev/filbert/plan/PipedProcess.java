@@ -14,6 +14,7 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -43,7 +44,7 @@ public final class PipedProcess extends InputStream {
 
   private final TaskContext task = TaskContext.get();
   private final String program;
-  private final Iterator<?> elements;
+  private Iterator<?> elements;
   private final Process process;
 
   // An empty chunk ends each.
@@ -103,6 +104,8 @@ public final class PipedProcess extends InputStream {
   public int read(byte[] into, int offset, int length) throws IOException {
     try {
       if (!awaitOutput()) {
+        // The attempt keeps this until it ends, and may pipe thousands of partitions before then.
+        elements = Collections.emptyIterator();
         requireSuccess();
         return -1;
       }

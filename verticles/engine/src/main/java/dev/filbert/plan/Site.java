@@ -41,6 +41,12 @@ public interface Site extends Thawer {
   /** This partition's share of the dataset's shuffle. */
   ShuffleReader shuffle(int index) throws Exception;
 
+  /**
+   * Closes a reader once this partition is done with, even if the attempt goes on to others. The
+   * action that it returns does so earlier.
+   */
+  Runnable closeWithPartition(AutoCloseable reader);
+
   Frames read(Blob blob);
 
   /** The records of the dataset's input, which is shared, with at least these of their parts. */

@@ -57,15 +57,19 @@ public final class Sources {
       }
       Source.Records<?> records = split.open();
       Workspace workspace = site.workspace();
-      workspace.closeAtEnd(
-          () -> {
-            workspace.costs().bytesRead += records.bytesRead();
-            records.close();
-          });
-      Flow<?> flow = workspace.input(records);
-      return records.checksum().isEmpty()
-          ? flow
-          : flow.onEnd(() -> site.reportChecksum(records.checksum().orElseThrow()));
+      Runnable close =
+          site.closeWithPartition(
+              () -> {
+                workspace.costs().bytesRead += records.bytesRead();
+                records.close();
+              });
+      return workspace
+          .input(records)
+          .onEnd(
+              () -> {
+                records.checksum().ifPresent(site::reportChecksum);
+                close.run();
+              });
     }
   }
 
@@ -79,7 +83,7 @@ public final class Sources {
       Workspace workspace = site.workspace();
       workspace.costs().bytesRead += file.size;
       var frames = new PieceFile.Reader(folder, file.name, file.size);
-      workspace.closeAtEnd(frames);
+      site.closeWithPartition(frames);
       return workspace.input(new Values<>(frames, workspace.codec())).settled();
     }
   }

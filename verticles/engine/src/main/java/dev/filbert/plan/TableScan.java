@@ -32,13 +32,13 @@ final class TableScan implements Iterator<Batch> {
     Sieve sieve = site.sieve();
     Batches batches =
         split.open(new Scan(use, sieve == null ? guard : sieve.and(guard), costs::skipped));
-    site.workspace()
-        .closeAtEnd(
+    Runnable close =
+        site.closeWithPartition(
             () -> {
               costs.bytesRead += batches.bytesRead();
               batches.close();
             });
-    Flow<Batch> all = site.workspace().flow(new TableScan(batches, costs));
+    Flow<Batch> all = site.workspace().flow(new TableScan(batches, costs)).onEnd(close);
     return ColumnFlow.of(
         sieve == null ? all : all.through(sieve.stepFor(split.record(), costs)), site.workspace());
   }

@@ -32,7 +32,11 @@ public record AttemptMetrics(
     @Nullable HotKey hotKey,
     @Nullable Shortage shortage) {
 
-  /** The most frequent key that an attempt read from shuffles, as its text cut short. */
+  /**
+   * The most frequent key that an attempt read from shuffles, as its text cut short.
+   *
+   * @param records a close lower bound
+   */
   public record HotKey(String text, long records) {}
 
   /**

@@ -2,6 +2,8 @@ package dev.filbert.shuffle;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.filbert.column.Columns;
+import dev.filbert.flow.Mapped;
 import dev.filbert.flow.Workspace;
 import dev.filbert.id.Address;
 import dev.filbert.id.RunId;
@@ -9,12 +11,14 @@ import dev.filbert.storage.BlockId;
 import dev.filbert.storage.BlockStore;
 import dev.filbert.storage.BlockUnreadableException;
 import dev.filbert.storage.BucketStream;
+import dev.filbert.storage.ColumnReader;
 import dev.filbert.storage.Frame;
 import dev.filbert.storage.Frames;
 import dev.filbert.storage.Storage;
 import dev.filbert.table.PairInput;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -60,8 +64,13 @@ public final class ShuffleReader implements Frames {
     this.listener = listener;
   }
 
-  public PairInput pairs() {
-    return PairInput.decoded(this, outputs.bytesFor(reducer), workspace);
+  /** {@code watched} tells whether the attempt's hot key may be among them. */
+  public PairInput pairs(boolean watched) {
+    Iterator<Columns> lists = new ColumnReader(this, workspace.codec());
+    return PairInput.decoded(
+        watched ? new Mapped<>(lists, workspace::watchKeys) : lists,
+        outputs.bytesFor(reducer),
+        workspace);
   }
 
   /** About what the pairs of all reducers take in one table. */

@@ -6,6 +6,7 @@ import dev.filbert.column.Columns;
 import dev.filbert.column.PairBatch;
 import dev.filbert.flow.ColumnFlow;
 import dev.filbert.flow.Flow;
+import dev.filbert.flow.Mapped;
 import dev.filbert.flow.Workspace;
 import dev.filbert.storage.Block;
 import dev.filbert.storage.ColumnFrame;
@@ -43,9 +44,10 @@ public final class ExternalSort {
     buffer = new SortBuffer(order, workspace);
   }
 
-  /** The pairs of frames that a {@link ColumnWriter} wrote, in order. */
+  /** The pairs of a shuffle, in order. */
   public static Flow<Pair<Object, Object>> of(Frames input, SortOrder order, Workspace workspace) {
-    return ColumnFlow.ofRows(unpacked(input, order, workspace), true, workspace);
+    return ColumnFlow.ofRows(
+        new Mapped<>(unpacked(input, order, workspace), workspace::watchKeys), true, workspace);
   }
 
   /** The same for pairs that the attempt computes. */

@@ -117,7 +117,7 @@ final class Planner {
   PlannedDataset shuffled(PlannedDataset join, PlannedDataset pairs, Use use) {
     PlannedDataset side = variantOf(join);
     return side.computedBy(
-        new Keyed.Gather(shuffle(side, pairs, requireNonNull(join.partitioning), null, use)));
+        new Keyed.Gather(shuffle(side, pairs, requireNonNull(join.partitioning), null, use), true));
   }
 
   @SuppressWarnings("unchecked")
@@ -295,7 +295,8 @@ final class Planner {
     KeyedInput pairs = readKeyed(dataset, input, wanted, null, use);
     return dataset.lineage instanceof Lineage.Ranged by && by.sorted()
         ? dataset.withTable().computedBy(new Keyed.Sort(by.order()))
-        : dataset.computedBy(new Keyed.Gather(pairs));
+        : dataset.computedBy(
+            new Keyed.Gather(pairs, !(wanted.routing instanceof Routing.ByNumber)));
   }
 
   /** Reads pairs as {@code wanted} partitions them: through a shuffle, unless they already are. */

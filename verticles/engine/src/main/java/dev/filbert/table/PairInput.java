@@ -9,8 +9,6 @@ import dev.filbert.flow.Flow;
 import dev.filbert.flow.Mapped;
 import dev.filbert.flow.Specializer;
 import dev.filbert.flow.Workspace;
-import dev.filbert.storage.ColumnReader;
-import dev.filbert.storage.Frames;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -53,8 +51,7 @@ public final class PairInput {
   }
 
   /** The pairs that a {@code ColumnWriter} wrote. {@code bytes} is about their encoded size. */
-  public static PairInput decoded(Frames frames, long bytes, Workspace workspace) {
-    var lists = new ColumnReader(frames, workspace.codec());
+  public static PairInput decoded(Iterator<Columns> lists, long bytes, Workspace workspace) {
     Iterator<PairBatch> batches =
         new Mapped<>(
             lists,

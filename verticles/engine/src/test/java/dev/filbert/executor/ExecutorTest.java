@@ -278,7 +278,7 @@ class ExecutorTest {
                 List.of(),
                 List.of(MAP_STAGE),
                 Codec.ENGINE.encode(
-                    new Keyed.Gather(new KeyedInput(KeyedInput.Way.SHUFFLE, 0, Use.WHOLE)))),
+                    new Keyed.Gather(new KeyedInput(KeyedInput.Way.SHUFFLE, 0, Use.WHOLE), true))),
             new DatasetPlan(
                 3,
                 1,
