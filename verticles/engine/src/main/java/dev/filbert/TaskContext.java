@@ -33,8 +33,8 @@ public interface TaskContext {
   /**
    * The executor's Vert.x. The clients and timers that a task makes with it belong to the attempt,
    * as they would to a verticle, and are closed when it ends or is killed. For a client that
-   * outlasts the attempt, use {@link Run#resource}. Never close the Vert.x itself, which serves the
-   * whole process.
+   * outlasts the attempt, use {@link Run#resource}. The Vert.x itself serves the whole process, so
+   * its {@code close()} only returns a failure.
    */
   Vertx vertx();
 

@@ -1,6 +1,7 @@
 package dev.filbert.cli;
 
 import dev.filbert.log.Capture;
+import dev.filbert.master.Watchdog;
 import dev.filbert.text.Printable;
 import java.io.PrintStream;
 import java.io.PrintWriter;
@@ -130,6 +131,9 @@ public final class Log implements SLF4JServiceProvider {
         String pattern,
         Object @Nullable [] arguments,
         @Nullable Throwable failure) {
+      if (Capture.current() == null) {
+        Watchdog.notice(failure);
+      }
       String text = String.valueOf(MessageFormatter.basicArrayFormat(pattern, arguments));
       if (server || verbose) {
         String source = name.substring(name.lastIndexOf('.') + 1);

@@ -4,6 +4,7 @@ import dev.filbert.FilbertOptions;
 import dev.filbert.config.Settings;
 import dev.filbert.log.Capture;
 import dev.filbert.master.Node;
+import dev.filbert.master.Watchdog;
 import dev.filbert.web.WebVerticle;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Promise;
@@ -12,6 +13,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import org.slf4j.LoggerFactory;
 
 /** {@code filbert node}: serves its roles until it is told to stop, then drains and leaves. */
 final class NodeCommand {
@@ -46,7 +48,9 @@ final class NodeCommand {
     interruption.allowExtra(settings.duration("executor.shutdown-grace"));
     Capture.install();
     Promise<String> fatal = Promise.promise();
-    Node node = Node.start(options, roles, fatal::tryComplete).await();
+    boolean onlyExecutor = roles.equals(Set.of(Node.Role.EXECUTOR));
+    var watchdog = new Watchdog(settings, onlyExecutor, fatal::tryComplete);
+    Node node = Node.start(options, roles, watchdog::fail).await();
     try {
       String ready =
           "Node ready: "
@@ -64,6 +68,9 @@ final class NodeCommand {
       console.say(ready);
       throw CommandException.failed("The node stops: " + fatal.future().await());
     } finally {
+      if (interruption.happened()) {
+        LoggerFactory.getLogger(Node.class).info("The node was told to stop.");
+      }
       node.shutdown().await();
     }
   }

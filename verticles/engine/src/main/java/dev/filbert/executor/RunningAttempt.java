@@ -189,7 +189,7 @@ final class RunningAttempt implements TaskContext, Grouper, ResourceHandle.Keepe
       leaveScope = Contexts.enter(opened.context());
       scope = opened;
     }
-    return detached.owner();
+    return Contexts.lend(detached.owner());
   }
 
   @Override

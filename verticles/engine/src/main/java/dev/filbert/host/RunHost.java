@@ -39,6 +39,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * The runs of one result getter. It belongs to that verticle's context; only {@link #open} and
@@ -57,7 +58,7 @@ public final class RunHost {
   /** How often progress is written and readers are served. */
   private static final long TICK_MILLIS = 50;
 
-  /** How long closing waits for interrupted programs. */
+  /** How long an interrupted program may keep its place, or hold up closing. */
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
 
   final Callers callers;
@@ -80,6 +81,10 @@ public final class RunHost {
   private final Map<String, HostedRun> retained = new LinkedHashMap<>();
   private final Set<Lifecycle> queue = new LinkedHashSet<>();
   private final Set<Lifecycle> executing = new HashSet<>();
+
+  /** Programs that went on after they were told to stop, and have lost their places. */
+  private final Set<Lifecycle> defiant = new HashSet<>();
+
   private final List<Listener> listeners = new ArrayList<>();
   private List<HostedRun> changed = new ArrayList<>();
   private long retainedBytes;
@@ -300,7 +305,7 @@ public final class RunHost {
   }
 
   public JsonObject statistics() {
-    int queued = programs - executing.size();
+    int queued = programs - executing.size() - defiant.size();
     return totals.toJson().put("queued", queued).put("running", live.size() - queued);
   }
 
@@ -396,6 +401,11 @@ public final class RunHost {
       programs -= run.isProgram() ? 1 : 0;
       retain(run);
     }
+    if (run.isProgram()) {
+      LoggerFactory.getLogger(RunHost.class)
+          .info("Run {} has ended: {}.", run.journal().id(), run.journal().state().label());
+    }
+    defiant.remove(lifecycle);
     if (executing.remove(lifecycle)) {
       startQueued();
     }
@@ -453,11 +463,24 @@ public final class RunHost {
     return lifecycle.hosted.journal().tries().losses() == Tries.MAX_LOSSES - 1;
   }
 
+  private void unseat(Lifecycle stopping) {
+    if (executing.remove(stopping)) {
+      LoggerFactory.getLogger(RunHost.class)
+          .warn("Run {} ignores its cancellation.", stopping.hosted.journal().id());
+      defiant.add(stopping);
+      startQueued();
+    }
+  }
+
   private void tick() {
     List<HostedRun> due = changed;
     changed = new ArrayList<>();
     for (HostedRun run : due) {
       run.changed = false;
+      Lifecycle lifecycle = run.lifecycle;
+      if (lifecycle != null && lifecycle.isStopping()) {
+        later(STOP_TIMEOUT.toMillis(), () -> unseat(lifecycle));
+      }
       if (run.journal().tick()) {
         changed(run);
       }

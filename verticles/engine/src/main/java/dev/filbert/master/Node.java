@@ -32,6 +32,7 @@ public final class Node {
   private final Vertx vertx;
   private final int port;
   private @Nullable Filbert filbert;
+  private volatile boolean askedToStop;
 
   /** Blocks until the verticles are deployed. */
   Node(
@@ -54,7 +55,7 @@ public final class Node {
         roles.contains(Role.RESULT_GETTER) ? new ResultGetterVerticle(fabric, settings) : null;
     if (results != null) {
       assembly.deploy(vertx, List.of(results));
-      filbert = results.filbert(assembly::close);
+      filbert = results.filbert(this::shutdown);
     }
     if (roles.contains(Role.EXECUTOR)) {
       var executor = new ExecutorVerticle(fabric, settings);
@@ -68,6 +69,14 @@ public final class Node {
     if (results != null) {
       assembly.closeLater(results::drain);
     }
+    if (onFatal != null) {
+      assembly.closeLater(
+          () -> {
+            if (!askedToStop) {
+              onFatal.accept("Code that it runs has closed its Vert.x.");
+            }
+          });
+    }
   }
 
   /** Joins the nodes of {@code cluster.join}, or founds a cluster if there are none. */
@@ -78,7 +87,7 @@ public final class Node {
   /**
    * Starts a node that has a process to itself.
    *
-   * @param onFatal gets the reason why the process should now exit: it has dropped out of
+   * @param onFatal gets the reason why the process should now exit: it has lost its Vert.x or
    *     Hazelcast, or it is only an executor, and ran out of memory or has a stuck attempt
    */
   public static Future<Node> start(
@@ -109,6 +118,7 @@ public final class Node {
 
   /** Lets the executor finish what it has, within {@code executor.shutdown-grace}, then leaves. */
   public Future<Void> shutdown() {
+    askedToStop = true;
     return assembly.close();
   }
 }

@@ -59,11 +59,13 @@ public final class Worker {
   }
 
   private void start(Settings settings, String secret, CompletableFuture<String> address) {
+    var watchdog = new Watchdog(settings, true, this::fail);
     Future<Node> node =
         Assembly.build(
             assembly -> {
               ClusterMember member = ClusterMember.joinLater(settings, secret, address::join);
-              return new Node(assembly, member, settings, Set.of(Node.Role.EXECUTOR), this::fail);
+              return new Node(
+                  assembly, member, settings, Set.of(Node.Role.EXECUTOR), watchdog::fail);
             });
     node.onFailure(e -> fail(e.toString()));
     Runnable drain =

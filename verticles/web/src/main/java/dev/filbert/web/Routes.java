@@ -47,7 +47,7 @@ final class Routes {
   Router whole(Gate gate, Access access, @Nullable Uploads uploads, Metrics metrics) {
     router.route().handler(Replies::inTurn).handler(metrics::time).failureHandler(Problems::send);
     add(GET, "/health/live", request -> Replies.json(request, 200, JsonObject.of("status", "UP")));
-    add(GET, "/health/ready", this::ready);
+    add(GET, "/health/ready", new Readiness(bus));
     router.route("/metrics").handler(gate).handler(access::requireFull);
     add(GET, "/metrics", metrics::scrape);
 
@@ -223,15 +223,6 @@ final class Routes {
                                   run.getJsonObject("error"))),
                       request::fail);
             });
-  }
-
-  private void ready(RoutingContext request) {
-    bus.ask(Operation.EXECUTORS, new JsonObject())
-        .map(cluster -> cluster.getBoolean("connected"))
-        .otherwise(false)
-        .onSuccess(
-            up ->
-                Replies.json(request, up ? 200 : 503, JsonObject.of("status", up ? "UP" : "DOWN")));
   }
 
   private static Uploads enabled(@Nullable Uploads uploads) {

@@ -34,6 +34,11 @@ final class Admission {
 
   private static final int MAX_RETRIES = 100;
 
+  /** Large arguments, as JSON, of all unfinished runs. Parsed, they take several times as much. */
+  private static final long MAX_ARGUMENTS = Runtime.getRuntime().maxMemory() / 64;
+
+  private static final int SMALL_ARGUMENTS = 4096;
+
   /** The reply, and the run if this request is the one that started it. */
   record Admitted(JsonObject reply, Optional<Run> started) {}
 
@@ -43,6 +48,7 @@ final class Admission {
   private final Archivist archivist;
   private final Function<Request, Future<JsonObject>> getRun;
   private int claiming;
+  private long arguments;
 
   Admission(
       RunHost host,
@@ -176,7 +182,16 @@ final class Admission {
   }
 
   private Future<Admitted> start(RunId id, Submission submission, Ticket ticket) {
+    int size = ResultJson.encode(ticket.args()).length();
+    if (size > SMALL_ARGUMENTS && arguments > MAX_ARGUMENTS) {
+      return Future.failedFuture(
+          new Refusal(429, "The queue has no room for arguments this large. Try again later."));
+    }
     Future<Run> stored = host.submit(id, submission, ticket);
+    if (size > SMALL_ARGUMENTS) {
+      arguments += size;
+      stored.compose(Run::result).onComplete(ended -> arguments -= size);
+    }
     HostedRun hosted = host.find(id.value()).orElse(null);
     if (hosted == null) {
       return Future.failedFuture(stored.cause());

@@ -8,6 +8,7 @@ import dev.filbert.host.RunHost;
 import dev.filbert.host.Ticket;
 import dev.filbert.host.journal.RunState;
 import dev.filbert.host.store.RunStore;
+import dev.filbert.host.store.StoreFailure;
 import dev.filbert.log.RunLog;
 import io.vertx.core.Future;
 import java.nio.file.Path;
@@ -33,6 +34,8 @@ final class Archivist implements RunHost.Listener {
   /** How long an answer waits for its run to be copied. */
   private static final Duration PATIENCE = Duration.ofSeconds(3);
 
+  private static final Duration FULL_FOR = Duration.ofSeconds(30);
+
   /** A run's latest copy, which the next one follows. */
   private static final class Copy {
     int milestone = -1;
@@ -51,7 +54,8 @@ final class Archivist implements RunHost.Listener {
   private final boolean clustered;
   private final Map<HostedRun, Copy> copies = new HashMap<>();
   private long timer = -1;
-  private boolean failing;
+  private @Nullable Throwable lastFailure;
+  private long failedNanos;
 
   /** Unless it is {@code clustered}, the registry is used for keys alone. */
   Archivist(
@@ -254,11 +258,19 @@ final class Archivist implements RunHost.Listener {
 
   /** Once for each outage. */
   private void report(@Nullable Throwable failure, HostedRun run) {
-    if (failure != null && !failing) {
+    if (failure != null && lastFailure == null) {
       LoggerFactory.getLogger(Archivist.class)
           .error("Run {} is not stored. {}", run.journal().id(), failure.getMessage());
     }
-    failing = failure != null;
+    lastFailure = failure;
+    failedNanos = System.nanoTime();
+  }
+
+  /** Whether the last write found no room, unless that is so long ago that one should be tried. */
+  boolean isStoreFull() {
+    return lastFailure instanceof StoreFailure failure
+        && failure.isFull()
+        && System.nanoTime() - failedNanos < FULL_FOR.toNanos();
   }
 
   /** A submission that was refused may have reached the store all the same. */

@@ -51,6 +51,7 @@ final class Custodian {
   private Future<?> adopting = Future.succeededFuture();
   private Future<?> sweeping = Future.succeededFuture();
   private long reportedNanos = System.nanoTime() - REPORT_EVERY.toNanos();
+  private long renewedNanos = System.nanoTime();
   private long timer = -1;
 
   Custodian(
@@ -106,7 +107,14 @@ final class Custodian {
     }
   }
 
+  /** Whether the store has long failed to take the lease's renewal. */
+  boolean isStoreAway() {
+    Duration patience = settings.duration("runs.lease").plusSeconds(3);
+    return System.nanoTime() - renewedNanos > patience.toNanos();
+  }
+
   private void renewed(boolean hadLapsed) {
+    renewedNanos = System.nanoTime();
     if (hadLapsed) {
       revival.archivist().checkOwnership(store);
     }

@@ -169,9 +169,23 @@ public final class PublicAddresses {
                   .map(rosters -> ExecutorRoster.merge(rosters.values()))
               : Future.succeededFuture(roster.toJson());
       case SHARED, DROP_SHARED -> shared(operation, request);
-      case STATS -> Future.succeededFuture(host.statistics());
+      case STATS -> Future.succeededFuture(host.statistics().put("troubles", troubles()));
       default -> router.route(operation, request);
     };
+  }
+
+  /** What keeps this node from its job. Anybody may read it, so it names no path or address. */
+  private JsonArray troubles() {
+    JsonArray troubles = new JsonArray();
+    if (host.isDraining()) {
+      troubles.add("The node is stopping.");
+    }
+    if (archivist.isStoreFull()) {
+      troubles.add("The run store is full.");
+    } else if (custodian != null && custodian.isStoreAway()) {
+      troubles.add("The run store takes no writes.");
+    }
+    return troubles;
   }
 
   private Future<JsonObject> shared(Operation operation, Request request) {
