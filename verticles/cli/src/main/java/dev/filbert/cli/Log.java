@@ -10,6 +10,8 @@ import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.ILoggerFactory;
 import org.slf4j.IMarkerFactory;
@@ -29,6 +31,8 @@ import org.slf4j.spi.SLF4JServiceProvider;
  * this one has nothing to configure.
  */
 public final class Log implements SLF4JServiceProvider {
+  private static final String BUS = "io.vertx.core.eventbus.impl.clustered.";
+  private static final AtomicReference<String> lastBusWarning = new AtomicReference<>("");
   private static volatile boolean verbose;
   private static volatile boolean server;
   private static volatile boolean silent;
@@ -135,6 +139,15 @@ public final class Log implements SLF4JServiceProvider {
         Watchdog.notice(failure);
       }
       String text = String.valueOf(MessageFormatter.basicArrayFormat(pattern, arguments));
+      if (!verbose && name.startsWith(BUS)) {
+        // Whatever is sent to a node that has died fails in the same way.
+        if (text.equals(lastBusWarning.getAndSet(text))) {
+          return;
+        }
+        failure = null;
+      } else if (!verbose && isBusFailingTwice(failure)) {
+        return;
+      }
       if (server || verbose) {
         String source = name.substring(name.lastIndexOf('.') + 1);
         text = source + ": " + text + (failure == null ? "" : "\n" + stackTrace(failure));
@@ -152,6 +165,16 @@ public final class Log implements SLF4JServiceProvider {
       // Indented, a user's text cannot pass for another entry.
       Objects.requireNonNullElse(nodeError, System.err)
           .print(Printable.lines(text).replace("\n", "\n  ") + "\n");
+    }
+
+    /** Vert.x 5.2 may fail a write to a closed connection a second time, and throws at itself. */
+    private static boolean isBusFailingTwice(@Nullable Throwable failure) {
+      return failure instanceof IllegalStateException
+          && "Promise already completed".equals(failure.getMessage())
+          && Stream.of(failure.getStackTrace())
+              .map(StackTraceElement::getClassName)
+              .takeWhile(type -> type.startsWith("io.vertx."))
+              .anyMatch(type -> type.startsWith(BUS));
     }
 
     /** False if it is a run's, and that run logs too much for the node to show it too. */

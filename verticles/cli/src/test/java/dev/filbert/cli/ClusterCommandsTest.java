@@ -116,6 +116,7 @@ class ClusterCommandsTest {
     worker.signal("TERM");
     var client = clientOf(node);
     Child.patiently().until(() -> client.get("/executors").body().contains("\"draining\":true"));
+    assertThat(Stallers.answerTo(node, "GET /health/ready")).contains(" 503 ", "No executor can");
     shell.write("open", "");
 
     assertThat(submit.end().out()).isEqualTo("6\n");

@@ -28,12 +28,17 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Keeps two nodes busy with mixed runs, and fails if what they hold grows. See scripts/soak. */
+/**
+ * Keeps two nodes busy with mixed runs and stalled clients, and fails if what they hold grows. See
+ * scripts/soak.
+ */
 class Soak {
   private static final String TOKEN = UUID.randomUUID().toString();
   private static final List<String> KINDS =
-      List.of("shuffle", "cache", "broadcast", "large", "fail", "hang");
+      List.of("shuffle", "cache", "broadcast", "large", "fail", "hang", "drop");
   private static final int SUBMITTERS = 3;
+  private static final int STALLERS = 20;
+  private static final JsonObject LARGE_RESULT = JsonObject.of("deed", "large-result");
   private static final int ROUNDS = 10;
   private static final int WARM_UP_ROUNDS = 4;
   private static final double CORES = 0.5;
@@ -92,20 +97,21 @@ class Soak {
       jars.add(ProgramFiles.compile(source, shell.folder().resolve("version" + version)));
     }
     Path gauges = Path.of(shell.jar("Gauges"));
+    Path unruly = Path.of(shell.jar("Unruly"));
     List<List<JsonObject>> samples = new ArrayList<>();
     System.out.printf("%6s %4s%s%n", "RUNS", "NODE", columns(Gauge::name));
     while (samples.size() < ROUNDS) {
-      work(jars, round);
+      work(jars, unruly, round);
       samples.add(sample(gauges));
     }
     assertThat(growth(samples)).isEmpty();
     for (Child node : nodes) {
-      assertThat(node.output()).doesNotContain("LEAK", " ERROR ");
+      assertThat(node.output()).doesNotContain("LEAK", " ERROR ", "\tat ");
     }
   }
 
   /** Some submitters upload their jars. One joins the cluster with its jar, and leaves again. */
-  private void work(List<Path> jars, Duration round) throws Exception {
+  private void work(List<Path> jars, Path unruly, Duration round) throws Exception {
     long start = System.nanoTime();
     double cpuBefore = cpuSeconds();
     List<Callable<Object>> tasks = new ArrayList<>();
@@ -128,8 +134,13 @@ class Soak {
     String master = "filbert://" + nodes.get(0).clusterAddress();
     Child guest =
         shell.start("run", jars.get(SUBMITTERS).toString(), "kind=cache", "--master", master);
-    for (var task : submitters.invokeAll(tasks)) {
-      task.get();
+    try (var stallers = new Stallers(nodes.get(runs.get() % nodes.size()), TOKEN)) {
+      String large = start(clients.get(0), upload(clients.get(0), unruly), LARGE_RESULT);
+      result(clients.get(0), large);
+      stallers.stallInEveryWay(STALLERS, large);
+      for (var task : submitters.invokeAll(tasks)) {
+        task.get();
+      }
     }
     assertThat(guest.end().out()).as(guest.output()).isEqualTo(SUBMITTERS + 1 + "\n");
   }
@@ -143,9 +154,12 @@ class Soak {
 
   private static void submit(NodeClient client, String upload, String kind, int version) {
     String path = start(client, upload, JsonObject.of("kind", kind));
-    if (kind.equals("hang")) {
+    if (kind.equals("hang") || kind.equals("drop")) {
+      // One is cancelled with its tasks under way, and the other wherever it has got to.
+      int tasks = kind.equals("hang") ? 1 : 0;
       Child.patiently()
-          .until(() -> client.get(path).json().getJsonObject("progress").getInteger("done") > 0);
+          .until(
+              () -> client.get(path).json().getJsonObject("progress").getInteger("done") >= tasks);
       client.post(path + "/cancel", new JsonObject());
       assertThatThrownBy(() -> result(client, path)).hasMessageContaining("cancelled");
     } else if (kind.equals("fail")) {

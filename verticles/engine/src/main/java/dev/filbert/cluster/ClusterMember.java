@@ -1,6 +1,7 @@
 package dev.filbert.cluster;
 
 import com.hazelcast.cluster.MembershipEvent;
+import com.hazelcast.cluster.MembershipListener;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.core.LifecycleEvent.LifecycleState;
 import com.hazelcast.logging.LogEvent;
@@ -47,9 +48,12 @@ public final class ClusterMember {
     this.secret = secret;
     this.kind = kind;
     this.hazelcast = hazelcast;
-    // Only a node has an operator who wants to read of every broken connection.
+    // Only a node has an operator who wants to read of the others.
     Level level = kind == Kind.NODE ? Level.WARNING : Level.SEVERE;
     hazelcast.getLoggingService().addLogListener(level, this::log);
+    if (kind == Kind.NODE) {
+      hazelcast.getCluster().addMembershipListener(new Arrivals());
+    }
     try {
       vertx = clusterVertx(cluster);
     } catch (Exception e) {
@@ -158,12 +162,31 @@ public final class ClusterMember {
     }
   }
 
+  private final class Arrivals implements MembershipListener {
+    @Override
+    public void memberAdded(MembershipEvent event) {
+      log(event, "joined");
+    }
+
+    @Override
+    public void memberRemoved(MembershipEvent event) {
+      log(event, "left");
+    }
+
+    private void log(MembershipEvent event, String deed) {
+      String address = Seeds.format(event.getMember().getAddress());
+      LoggerFactory.getLogger(ClusterMember.class)
+          .info("{} has {}. Members: {}.", address, deed, event.getMembers().size());
+    }
+  }
+
+  /** Hazelcast warns dozens of times of one member's pause or death. */
   private void log(LogEvent event) {
     if (!leaving) {
       var record = event.getLogRecord();
-      LoggerFactory.getLogger("com.hazelcast")
-          .atWarn()
-          .setCause(record.getLevel().equals(Level.SEVERE) ? record.getThrown() : null)
+      var logger = LoggerFactory.getLogger(ClusterMember.class);
+      (record.getLevel().equals(Level.SEVERE) ? logger.atWarn() : logger.atDebug())
+          .setCause(record.getThrown())
           .log(record.getMessage());
     }
   }

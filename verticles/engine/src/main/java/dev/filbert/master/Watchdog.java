@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Watchdog {
   private static final long TICK_NANOS = Duration.ofMillis(100).toNanos();
-  private static final long LEAVE_NANOS = Duration.ofSeconds(15).toNanos();
+  private static final Duration LEAVING = Duration.ofSeconds(15);
 
   /** How long what ran out of memory has to report that, or to let go of it. */
   private static final long SETTLE_NANOS = Duration.ofSeconds(2).toNanos();
@@ -50,7 +50,11 @@ public final class Watchdog {
    * @param stop begins an orderly exit with status 1, for this reason
    */
   public Watchdog(Settings settings, boolean onlyExecutor, Consumer<String> stop) {
-    graceNanos = settings.duration("executor.shutdown-grace").toNanos() + LEAVE_NANOS;
+    this(settings.duration("executor.shutdown-grace").plus(LEAVING), onlyExecutor, stop);
+  }
+
+  Watchdog(Duration grace, boolean onlyExecutor, Consumer<String> stop) {
+    graceNanos = grace.toNanos();
     this.onlyExecutor = onlyExecutor;
     this.stop = stop;
     Thread.setDefaultUncaughtExceptionHandler(

@@ -60,6 +60,7 @@ public final class RunJobs {
   private final Shipment shipment;
   private final Codec codec;
   private final Ledgers ledgers;
+  private final BlockingPool userCode;
   private final RunPlan plan;
 
   /** The unfinished jobs, by result stage. */
@@ -80,6 +81,7 @@ public final class RunJobs {
   private boolean openAtScheduler;
   private int sessions;
   private int successes;
+  private int effects;
   private int nextJob;
   private int nextStage;
 
@@ -97,6 +99,7 @@ public final class RunJobs {
     shipment = new Shipment(id, options);
     codec = submitter.codecFor(shipment.loader());
     ledgers = new Ledgers(codec);
+    userCode = submitter.userCodePool().sibling();
     plan = new RunPlan(id, this::send, submitter.storage().pool());
   }
 
@@ -166,14 +169,17 @@ public final class RunJobs {
 
   <T> Future<T> effect(String callSite, Supplier<Future<T>> work) {
     return action(
-        () ->
-            work.get()
-                .andThen(
-                    done -> {
-                      if (done.failed() && closing && unfinishedEffect == null) {
-                        unfinishedEffect = callSite;
-                      }
-                    }));
+        () -> {
+          Future<T> effect = work.get();
+          effects++;
+          return effect.andThen(
+              done -> {
+                effects--;
+                if (done.failed() && closing && unfinishedEffect == null) {
+                  unfinishedEffect = callSite;
+                }
+              });
+        });
   }
 
   /** Runs the user's code off the event loop. What it throws fails the call that gave it. */
@@ -193,20 +199,18 @@ public final class RunJobs {
 
   /** Runs code that may block, with the run's class loader. */
   <T> Future<T> offLoop(Callable<T> work) {
-    return submitter
-        .userCodePool()
-        .call(
-            context(),
-            () -> {
-              Thread thread = Thread.currentThread();
-              ClassLoader own = thread.getContextClassLoader();
-              thread.setContextClassLoader(codec.loader());
-              try {
-                return work.call();
-              } finally {
-                thread.setContextClassLoader(own);
-              }
-            });
+    return userCode.call(
+        context(),
+        () -> {
+          Thread thread = Thread.currentThread();
+          ClassLoader own = thread.getContextClassLoader();
+          thread.setContextClassLoader(codec.loader());
+          try {
+            return work.call();
+          } finally {
+            thread.setContextClassLoader(own);
+          }
+        });
   }
 
   /** For a thread that may block. */
@@ -415,6 +419,9 @@ public final class RunJobs {
       endReason = Objects.requireNonNullElse(endReason, "The run was closed");
       unfinished().forEach(job -> job.cancel("its run was closed", true));
       stopSeeking(new CancellationException(endReason));
+      if (effects == 0) {
+        userCode.interrupt(); // A split or a handler may wait for good, but a commit must finish.
+      }
       actionsEnded()
           .compose(ended -> free())
           .onComplete(

@@ -16,7 +16,7 @@ final class Problems {
 
   static void send(RoutingContext request) {
     Throwable failure = request.failure();
-    if (failure == null || failure instanceof HttpException) {
+    if (failure == null || failure instanceof HttpException || request.statusCode() == 400) {
       send(request, request.statusCode());
     } else {
       send(request, Refusal.of(failure), new JsonObject());

@@ -37,7 +37,6 @@ record Readiness(Bus bus) implements Handler<RoutingContext> {
 
   private static boolean isUsable(JsonObject executor) {
     return !executor.getBoolean("draining")
-        && executor.getString("diskFault") == null
         && executor.getInteger("stuckCores") < executor.getInteger("cores");
   }
 }
