@@ -162,7 +162,7 @@ public final class ClusterMember {
     }
   }
 
-  private final class Arrivals implements MembershipListener {
+  private static final class Arrivals implements MembershipListener {
     @Override
     public void memberAdded(MembershipEvent event) {
       log(event, "joined");
