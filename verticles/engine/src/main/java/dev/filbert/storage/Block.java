@@ -6,6 +6,7 @@ import dev.filbert.io.local.Folders;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.PooledByteBufAllocator;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -133,6 +134,11 @@ public final class Block implements MemoryBudget.Resident {
       }
     }
     return piece;
+  }
+
+  /** Whether it was freed, or its file has been deleted. */
+  public synchronized boolean isLost() {
+    return freed || (path != null && !Files.exists(path));
   }
 
   /** Releases its memory and deletes its file. Readers then fail. */
