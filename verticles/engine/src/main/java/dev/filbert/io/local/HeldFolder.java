@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
@@ -63,11 +64,7 @@ public class HeldFolder {
 
   /** Deletes a folder that this process holds. What it cannot delete is left to a sweep. */
   public void remove(Path folder) throws IOException {
-    try {
-      delete(folder);
-    } finally {
-      replaceHold(folder, null);
-    }
+    delete(folder, () -> replaceHold(folder, null));
   }
 
   private static void replaceHold(Path folder, @Nullable Hold next) throws IOException {
@@ -116,24 +113,29 @@ public class HeldFolder {
   private void deleteIfAbandoned(Path folder) {
     try (FileChannel lock = FileChannel.open(folder.resolve(lockName), READ, WRITE)) {
       if (Hold.isAbandoned(lock, folder.resolve(lockName))) {
-        delete(folder);
+        delete(folder, lock);
       }
     } catch (IOException | OverlappingFileLockException ignored) {
       // It is being made or removed, or it is another user's: not ours to touch.
     }
   }
 
-  /** The lock goes last, so that a sweep can finish what a kill has cut short. */
-  private void delete(Path folder) throws IOException {
-    if (Files.exists(folder)) {
-      salvage(folder);
-      boolean emptied = true;
-      for (Path child : Folders.children(folder)) {
-        emptied &= child.endsWith(lockName) || Folders.deleteTree(child);
+  /**
+   * The lock goes last, so that a sweep can finish what a kill has cut short. It is closed first,
+   * since NFS and FUSE keep an open file under another name, and the folder with it.
+   */
+  private void delete(Path folder, Closeable lock) throws IOException {
+    boolean emptied = true;
+    try (lock) {
+      if (Files.exists(folder)) {
+        salvage(folder);
+        for (Path child : Folders.children(folder)) {
+          emptied &= child.endsWith(lockName) || Folders.deleteTree(child);
+        }
       }
-      if (emptied) {
-        Folders.deleteTree(folder);
-      }
+    }
+    if (emptied) {
+      Folders.deleteTree(folder);
     }
   }
 }
