@@ -63,9 +63,9 @@ public class Application {
           .register("squares", (run, args) -> Future.succeededFuture(sum(run)));
       var options = new DeploymentOptions().setConfig(JsonObject.of("web.port", port));
       await(vertx.deployVerticle("dev.filbert.web.WebVerticle", options));
-      String run = call(port, "/runs", "POST", "{\"program\": \"squares\"}");
+      String run = call(port, "/api/v1/runs", "POST", "{\"program\": \"squares\"}");
       String id = new JsonObject(run).getString("id");
-      String result = call(port, "/runs/" + id + "/result?wait=1m", "GET", "");
+      String result = call(port, "/api/v1/runs/" + id + "/result?wait=1m", "GET", "");
       call(port, "/metrics", "GET", "");
       call(port, "/", "GET", "");
       return new JsonObject(result).getLong("result");

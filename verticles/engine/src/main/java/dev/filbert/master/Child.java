@@ -59,7 +59,7 @@ final class Child {
       do {
         try {
           died.accept("An executor's process exited with status " + runOnce() + ".");
-        } catch (IOException e) {
+        } catch (IOException | RuntimeException | LinkageError e) {
           died.accept(
               "Cannot start an executor's process in "
                   + invitation.settings().workDir()

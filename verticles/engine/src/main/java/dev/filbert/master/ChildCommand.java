@@ -76,10 +76,17 @@ final class ChildCommand {
         command.add("-D" + name + "=" + value);
       }
     }
-    ClassLoader loader = Thread.currentThread().getContextClassLoader();
-    command.addAll(
-        List.of(
-            "-cp", String.join(File.pathSeparator, ClassPath.of(loader)), Worker.class.getName()));
+    command.addAll(List.of("-cp", classPath(), Worker.class.getName()));
     return command;
+  }
+
+  private static String classPath() {
+    if (String.valueOf(Worker.class.getResource("Worker.class")).startsWith("jar:nested:")) {
+      throw new IllegalStateException(
+          "The master local-cluster cannot start processes from Spring Boot's executable jar. Run"
+              + " what this unpacks: java -Djarmode=tools -jar app.jar extract");
+    }
+    ClassLoader loader = Thread.currentThread().getContextClassLoader();
+    return String.join(File.pathSeparator, ClassPath.of(loader));
   }
 }

@@ -1,5 +1,6 @@
 package dev.filbert.spi;
 
+import io.vertx.core.http.HttpMethod;
 import java.net.URL;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
@@ -20,9 +21,9 @@ public enum Prerequisite {
       "io/netty/channel/MultiThreadIoEventLoopGroup",
       "io.netty:netty-bom"),
   JACKSON(
-      "Jackson 2.15",
+      "Jackson 2.16",
       "com/fasterxml/jackson/core/JsonParser",
-      "com/fasterxml/jackson/core/StreamReadConstraints",
+      "com/fasterxml/jackson/core/StreamWriteConstraints",
       "com.fasterxml.jackson:jackson-bom"),
   HAZELCAST(
       "Hazelcast 5.4",
@@ -50,6 +51,16 @@ public enum Prerequisite {
   /** Fails unless a cluster can be started or joined. */
   public static void requireForCluster() {
     require("A cluster", HAZELCAST, VERTX_HAZELCAST);
+  }
+
+  /** Fails if Vert.x's HTTP cannot load, since that uses what Netty has only just added. */
+  public static void requireForHttp() {
+    try {
+      HttpMethod.valueOf("GET");
+    } catch (LinkageError e) {
+      throw new IllegalStateException(
+          "HTTP needs the Netty that Vert.x was built with, " + NETTY.faultAndRemedy(), e);
+    }
   }
 
   static void requireForAnyMaster() {
