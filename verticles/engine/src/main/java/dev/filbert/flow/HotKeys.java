@@ -2,6 +2,7 @@ package dev.filbert.flow;
 
 import dev.filbert.Pair;
 import dev.filbert.column.Columns;
+import dev.filbert.column.Layout;
 import dev.filbert.column.Use;
 import dev.filbert.key.Keys;
 import dev.filbert.serial.Footprint;
@@ -9,6 +10,7 @@ import dev.filbert.serial.Snapshots;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -101,18 +103,34 @@ final class HotKeys {
     counted.add(one);
   }
 
+  @SuppressWarnings("ReferenceEquality")
   private static int count(Columns wanted, Columns keys) {
-    int count = 0;
-    if (keys.holdsIntegers() && keys.layout().equals(wanted.layout())) {
-      long number = wanted.longAt(0);
-      for (int row = 0; row < keys.size(); row++) {
-        count += keys.longAt(row) == number ? 1 : 0;
-      }
-      return count;
-    }
     Object key = wanted.get(0);
     boolean alike = keys.layout().isFlat && keys.layout().equals(wanted.layout());
-    for (int row = 0; row < keys.size(); row++) {
+    int size = keys.size();
+    int count = 0;
+    if (alike && keys.holdsIntegers()) {
+      long[] numbers = keys.bits()[0];
+      long number = wanted.longAt(0);
+      for (int row = 0; row < size; row++) {
+        count += numbers[row] == number ? 1 : 0;
+      }
+      return count;
+    } else if (alike && keys.layout().kind == Layout.Kind.VALUE && key != null) {
+      // Frames share a value that repeats, and this loop has no branch to mispredict.
+      Object[] values = keys.objects()[0];
+      int hash = key.hashCode();
+      int sameHash = 0;
+      for (int row = 0; row < size; row++) {
+        count += values[row] == key ? 1 : 0;
+        sameHash += Objects.hashCode(values[row]) == hash ? 1 : 0;
+      }
+      if (count == sameHash) {
+        return count;
+      }
+      count = 0;
+    }
+    for (int row = 0; row < size; row++) {
       count += (alike ? keys.looksLike(row, wanted, 0) : Keys.equal(key, keys.get(row))) ? 1 : 0;
     }
     return count;

@@ -154,9 +154,10 @@ final class Planner {
                 source.version = found.version;
                 source.isOptimised = optimises && found.input.table() != null;
                 if (optimises && found.isTable && !found.input.isPure()) {
-                  source.noting(
+                  String why =
                       "reads everything, for collectBadRows or a record's own constructor or"
-                          + " equals");
+                          + " equals";
+                  source.noting(why).showing(why, true);
                 }
                 return source.computedBy(new Sources.Splits(found.splits, Use.WHOLE, Guard.OPEN));
               });

@@ -28,7 +28,8 @@ class HotKeysTest {
   @Test
   void theCountIsCloseAndNeverTooHighWhereverTheKeyComes() {
     List<IntFunction<Object>> kinds =
-        List.of(n -> (long) n, n -> "k" + n, n -> Pair.of(n, "x"), List::of);
+        List.of(
+            n -> (long) n, n -> "k" + n, n -> ("k" + n).intern(), n -> Pair.of(n, "x"), List::of);
     List<IntUnaryOperator> spreads =
         List.of(
             n -> n % 2 == 0 ? HOT : n,

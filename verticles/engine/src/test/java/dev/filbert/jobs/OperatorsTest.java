@@ -25,6 +25,16 @@ class OperatorsTest {
   }
 
   @Test
+  void aShuffleOfTooManyPartitionsIsRefusedBeforeAnyTaskRuns() {
+    var probe = new Probe();
+    var wide = local.run().range(0, 10, 2).map(probe::note).repartition(500_001);
+
+    assertThatThrownBy(() -> wide.count().await())
+        .hasMessageContainingAll("repartition()", "2 partitions into 500001", "is 500000");
+    assertThat(probe.notes()).isEmpty();
+  }
+
+  @Test
   void narrowOperatorsKeepTheOrderOfPartitionsAndElements() {
     Dataset<Long> numbers = local.run().range(0, 6, 3);
 
