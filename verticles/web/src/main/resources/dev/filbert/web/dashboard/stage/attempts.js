@@ -168,9 +168,9 @@ export class Attempts {
     this.unsuccessful = this.notable
       .filter(({ state }) => state !== 'succeeded' && state !== 'running')
       .reverse();
-    const repeated = new Set(
-      this.notable.filter((a) => a.number > 0 || a.repeat).map((a) => a.partition),
-    );
+    // A new scheduler numbers attempts from 0 again.
+    const hasSibling = ({ number, repeat, state }) => number > 0 || repeat || state === 'lost';
+    const repeated = new Set(this.notable.filter(hasSibling).map(({ partition }) => partition));
     const tasks = Map.groupBy(
       all.filter(({ partition }) => repeated.has(partition)).sort((a, b) => a.start - b.start),
       ({ partition }) => partition,

@@ -162,7 +162,7 @@ function gaveUp({ plan, metrics }) {
     fact:
       notes.map(({ callSite, text }) => `${callSite} ${sentence(text)} `).join('') +
       `The stage read ${bytes(metrics.bytesRead.sum)} in ${nanos(metrics.runNanos.sum)}.`,
-    advice: 'Move that out of the function, or behind a pure filter or map that leaves less.',
+    advice: 'explain() shows, without running a job, whether a change removes that.',
   };
 }
 
