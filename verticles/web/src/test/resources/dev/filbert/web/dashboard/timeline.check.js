@@ -22,6 +22,7 @@ for (let partition = 0; partition < 100_000; partition++) {
 }
 attempt(0, 100_000, 9000);
 attempt(1, 100_001, 5000, 'killed');
+free[2] = Math.max(free[2], free[1] - 1000);
 attempt(2, 100_001, 10, 'succeeded', 1, true);
 attempt(3, 100_002, 5000, 'failed');
 attempt(3, 100_002, 10, 'succeeded', 1);
