@@ -81,6 +81,7 @@ final class AttemptRunner {
   private Outcome execute() throws Exception {
     ExecutorRun run = attempt.run;
     RunFiles files = run.files();
+    files.fetchMissing();
     long start = System.nanoTime();
     Thread.currentThread().setContextClassLoader(files.codec().loader());
     StagePlan stage = run.stage(attempt.stageId());

@@ -28,9 +28,11 @@ import dev.filbert.storage.Shared;
 import dev.filbert.storage.Storage;
 import dev.filbert.table.JoinTable;
 import dev.filbert.table.PairInput;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the plan's datasets into the flows of one attempt. */
@@ -226,12 +228,18 @@ final class Evaluation {
 
     private ShuffleReader read(int shuffle, int reducer) throws Exception {
       Epoch epoch = epochOf(shuffle);
-      MapOutputs statuses =
-          attempt
-              .run
-              .statuses(shuffle, epoch)
-              .orElseThrow(
-                  () -> attempt.inputFailed(new Outcome.TrackerEntryMissing(shuffle, epoch)));
+      MapOutputs statuses;
+      try {
+        statuses =
+            attempt
+                .run
+                .statuses(shuffle, epoch)
+                .orElseThrow(
+                    () -> attempt.inputFailed(new Outcome.TrackerEntryMissing(shuffle, epoch)));
+      } catch (ExecutionException e) {
+        String problem = "Cannot read the map output tracker: " + e.getCause();
+        throw attempt.inputFailed(ExceptionReport.of(new IOException(problem, e.getCause())));
+      }
       return new ShuffleReader(
           attempt.run.id(),
           statuses,
@@ -241,7 +249,11 @@ final class Evaluation {
           (map, status, cause) ->
               attempt.inputFailed(
                   new Outcome.FetchFailed(
-                      shuffle, map, status.writer(), String.valueOf(cause.getMessage()))));
+                      shuffle,
+                      map,
+                      status.writer(),
+                      String.valueOf(cause.getMessage()),
+                      Storage.wasUnreachable(cause))));
     }
 
     @Override

@@ -48,6 +48,7 @@ final class Executor implements SchedulerLink.Listener {
   private final Holdings holdings;
   private final Consumer<String> onFatal;
   private final Relay relay;
+  private final DiskWatch disk;
   private final TaskThreads threads;
   private final Semaphore largeTables;
   private final Map<AttemptId, RunningAttempt> attempts = new LinkedHashMap<>();
@@ -80,6 +81,7 @@ final class Executor implements SchedulerLink.Listener {
             storage.address());
     holdings = new Holdings(storage, new MapOutputTracker(fabric.tracker()), loader);
     relay = new Relay(context);
+    disk = new DiskWatch(storage, checked -> relay.post(() -> scheduler.accept(checked)));
     long tables = settings.taskMemory() * settings.cores() / MapSideCombiner.TABLE_SIZE;
     largeTables = new Semaphore((int) Math.max(1, Math.min(settings.cores(), tables)));
     threads = new TaskThreads(settings.cores(), this::runOnTaskThread);
@@ -95,6 +97,9 @@ final class Executor implements SchedulerLink.Listener {
     session++;
     if (!stopped) {
       scheduler.accept(holdings.registration(info));
+    }
+    if (disk.fault() != null) {
+      scheduler.accept(new FromExecutor.DiskChecked(disk.fault()));
     }
     if (draining && !stopped) {
       scheduler.accept(new FromExecutor.Draining());
@@ -141,6 +146,8 @@ final class Executor implements SchedulerLink.Listener {
       holdings.prepare(prepare);
     } else if (message instanceof ToExecutor.DropOutput output) {
       holdings.dropOutput(output);
+    } else if (message instanceof ToExecutor.CheckOutputs) {
+      holdings.findLostOutputs().onSuccess(lost -> relay.post(() -> scheduler.accept(lost)));
     } else if (message instanceof ToExecutor.DropCached cached) {
       holdings.dropCached(cached.run(), List.of(cached.dataset()));
     } else if (message instanceof ToExecutor.SharedNames names) {
@@ -150,6 +157,8 @@ final class Executor implements SchedulerLink.Listener {
     } else if (message instanceof ToExecutor.DropRun drop) {
       killAll(a -> a.run.id().equals(drop.run()) && !a.isKilled(), "Its run has ended");
       holdings.dropRun(drop.run());
+    } else if (message instanceof ToExecutor.Ping) {
+      heartbeat();
     } else {
       registered((ToExecutor.Registered) message);
     }
@@ -197,6 +206,10 @@ final class Executor implements SchedulerLink.Listener {
     FromExecutor.Ended ended = runner.run();
     if (log != null && log.end()) {
       relay.post(log::flush);
+    }
+    if (ended.outcome() instanceof Outcome.Threw) {
+      // First, so that the core that this frees gets no task that would fail in the same way.
+      disk.check();
     }
     relay.post(() -> ended(attempt, ended));
     if (runner.ranOutOfMemory()) {
@@ -261,6 +274,7 @@ final class Executor implements SchedulerLink.Listener {
   }
 
   private void heartbeat() {
+    disk.heartbeat();
     List<FromExecutor.AttemptProgress> running = new ArrayList<>();
     int stuck = 0;
     for (RunningAttempt attempt : attempts.values()) {

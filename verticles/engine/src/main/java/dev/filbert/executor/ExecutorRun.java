@@ -27,7 +27,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -153,7 +152,7 @@ final class ExecutorRun {
               () ->
                   new MapOutputs(
                       tracker.read(new StageId(id, shuffle), epoch).get().orElseThrow())));
-    } catch (NoSuchElementException | ExecutionException missing) {
+    } catch (NoSuchElementException missing) {
       return Optional.empty();
     }
   }

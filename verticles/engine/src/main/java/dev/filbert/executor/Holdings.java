@@ -13,6 +13,7 @@ import dev.filbert.protocol.ToExecutor;
 import dev.filbert.shuffle.MapOutputTracker;
 import dev.filbert.shuffle.MapOutputWriter;
 import dev.filbert.storage.Blob;
+import dev.filbert.storage.Block;
 import dev.filbert.storage.CachedPartition;
 import dev.filbert.storage.Storage;
 import io.vertx.core.Future;
@@ -181,14 +182,37 @@ final class Holdings {
   }
 
   FromExecutor.RegisterExecutor registration(ExecutorInfo executor) {
+    return new FromExecutor.RegisterExecutor(
+        executor, new ArrayList<>(runs.keySet()), outputs(), storage.cache().keys(), sharedNames);
+  }
+
+  Future<FromExecutor.OutputsLost> findLostOutputs() {
+    List<FromExecutor.HeldOutput> outputs = outputs();
+    return storage
+        .pool()
+        .call(
+            () -> {
+              List<AttemptId> lost = new ArrayList<>();
+              for (FromExecutor.HeldOutput output : outputs) {
+                AttemptId writer = output.status().writer();
+                Block block =
+                    storage.shelf().find(MapOutputWriter.blockOf(output.stage().run(), writer));
+                if (block == null || block.isLost()) {
+                  lost.add(writer);
+                }
+              }
+              return new FromExecutor.OutputsLost(lost);
+            });
+  }
+
+  private List<FromExecutor.HeldOutput> outputs() {
     List<FromExecutor.HeldOutput> outputs = new ArrayList<>();
     for (Held held : runs.values()) {
       held.blocks
           .values()
           .forEach(blocks -> blocks.values().forEach(output -> output.ifPresent(outputs::add)));
     }
-    return new FromExecutor.RegisterExecutor(
-        executor, new ArrayList<>(runs.keySet()), outputs, storage.cache().keys(), sharedNames);
+    return outputs;
   }
 
   private static Optional<FromExecutor.HeldOutput> heldOutput(

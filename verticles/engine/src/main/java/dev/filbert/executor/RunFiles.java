@@ -1,10 +1,13 @@
 package dev.filbert.executor;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.filbert.code.CodeLoader;
 import dev.filbert.code.InstalledCode;
 import dev.filbert.io.local.Folders;
 import dev.filbert.protocol.RunCode;
 import dev.filbert.serial.Codec;
+import dev.filbert.storage.Blob;
 import dev.filbert.storage.Frame;
 import dev.filbert.storage.Frames;
 import dev.filbert.storage.ScratchFolder;
@@ -24,19 +27,22 @@ import org.jspecify.annotations.Nullable;
 final class RunFiles {
   private final Codec codec;
   private final Map<String, Path> files = new HashMap<>();
-  private final List<Path> folders = new ArrayList<>();
+  private final Map<Path, Blob> copies = new HashMap<>();
+  private final Storage storage;
   private @Nullable CodeLoader ownLoader;
 
   /** Fetches what the run ships. Blocks. */
   RunFiles(RunCode code, ClassLoader parent, Storage storage) throws IOException {
+    this.storage = storage;
     List<Path> jars = new ArrayList<>();
     try {
       for (RunCode.ShippedFile jar : code.jars()) {
-        jars.add(fetch(jar, storage));
+        jars.add(place(jar));
       }
       for (RunCode.ShippedFile file : code.files()) {
-        files.put(file.name(), fetch(file, storage));
+        files.put(file.name(), place(file));
       }
+      fetchMissing();
     } catch (IOException | RuntimeException e) {
       close();
       throw e;
@@ -74,22 +80,41 @@ final class RunFiles {
     if (ownLoader != null) {
       ownLoader.close();
     }
-    folders.forEach(Folders::deleteTree);
+    copies.keySet().forEach(copy -> Folders.deleteTree(requireNonNull(copy.getParent())));
   }
 
-  private Path fetch(RunCode.ShippedFile file, Storage storage) throws IOException {
+  /** Fetches the copies that are not there, as after a cleaner has been in the scratch folder. */
+  synchronized void fetchMissing() {
+    for (Map.Entry<Path, Blob> copy : copies.entrySet()) {
+      if (!Files.exists(copy.getKey())) {
+        fetch(copy.getValue(), copy.getKey());
+      }
+    }
+  }
+
+  private Path place(RunCode.ShippedFile file) throws IOException {
+    Path path = storage.shelf().scratch().newPath("shipped").resolve(file.name());
+    copies.put(path, file.content());
+    return path;
+  }
+
+  private void fetch(Blob content, Path path) {
     ScratchFolder scratch = storage.shelf().scratch();
-    Path folder = Files.createDirectory(scratch.newPath("shipped"));
-    folders.add(folder);
-    Path path = folder.resolve(file.name());
-    Frames frames = storage.store().read(file.content());
-    try (OutputStream out = Files.newOutputStream(path)) {
-      for (Frame frame = new Frame(); frames.next(frame); ) {
-        out.write(frame.bytes(), 0, frame.length());
+    Frames frames = storage.store().read(content);
+    try {
+      // It gets its name only once it is whole.
+      Path part = scratch.newPath("part");
+      try (OutputStream out = Files.newOutputStream(part)) {
+        for (Frame frame = new Frame(); frames.next(frame); ) {
+          out.write(frame.bytes(), 0, frame.length());
+        }
+        Files.createDirectories(path.getParent());
+        Files.move(part, path);
+      } finally {
+        Files.deleteIfExists(part);
       }
     } catch (IOException e) {
       throw scratch.writeFailure(e);
     }
-    return path;
   }
 }

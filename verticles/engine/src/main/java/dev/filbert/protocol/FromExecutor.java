@@ -87,6 +87,12 @@ public sealed interface FromExecutor extends Message {
   /** What an attempt has logged. All that its own thread logs precedes its {@link Ended}. */
   record Logged(RunId run, List<LogLine> lines) implements FromExecutor {}
 
+  /** Why the scratch folder cannot be written or, without a fault, that it can again. */
+  record DiskChecked(@Nullable String fault) implements FromExecutor {}
+
+  /** Answers a {@link ToExecutor.CheckOutputs} with the writers of those that have gone, if any. */
+  record OutputsLost(List<AttemptId> writers) implements FromExecutor {}
+
   /** The executor takes no more attempts, and finishes those that it has. */
   record Draining() implements FromExecutor {}
 

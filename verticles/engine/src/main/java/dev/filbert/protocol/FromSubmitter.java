@@ -57,6 +57,12 @@ public sealed interface FromSubmitter extends Message {
    */
   record Confirm(AttemptId attempt, @Nullable String lost) implements FromSubmitter {}
 
+  /** Answers a {@link ToSubmitter.Exposed}. */
+  record Witnessed(AttemptId attempt) implements FromSubmitter {}
+
+  /** An executor crashed under this task in an earlier session. It follows the task's plan. */
+  record Suspect(StageId stage, int partition) implements FromSubmitter {}
+
   /**
    * The job has ended, whether it succeeded, failed at the submitter or was cancelled. The
    * scheduler keeps a job, even a fully confirmed one, until this or its own {@link

@@ -21,8 +21,11 @@ public sealed interface Outcome {
   /**
    * A map output could not be read. It names the attempt that wrote it, so that a late report
    * cannot evict the output that replaced it.
+   *
+   * @param unreachable whether its holder gave no answer at all
    */
-  record FetchFailed(int shuffle, int mapPartition, AttemptId writer, String reason)
+  record FetchFailed(
+      int shuffle, int mapPartition, AttemptId writer, String reason, boolean unreachable)
       implements Failure {}
 
   /** The tracker has no entry for the epoch that the launch named. */

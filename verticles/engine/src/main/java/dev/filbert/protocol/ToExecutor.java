@@ -17,6 +17,9 @@ public sealed interface ToExecutor extends Message {
   /** Accepts a registration, with the settings that hold throughout the cluster. */
   record Registered(long frameSize, long heartbeatMillis) implements ToExecutor {}
 
+  /** Asks for a heartbeat now. */
+  record Ping() implements ToExecutor {}
+
   /** Precedes, in each session, the first plan or launch of a run. */
   record PrepareRun(RunId run, RunCode code) implements ToExecutor {}
 
@@ -58,6 +61,9 @@ public sealed interface ToExecutor extends Message {
 
   /** Frees what an attempt that does not count left behind: its map output or stored result. */
   record DropOutput(RunId run, AttemptId attempt) implements ToExecutor {}
+
+  /** Has the executor see whether the files of its map outputs are still there. */
+  record CheckOutputs() implements ToExecutor {}
 
   /** Frees a dataset's cached partitions. */
   record DropCached(RunId run, int dataset) implements ToExecutor {}

@@ -17,8 +17,20 @@ public sealed interface ToSubmitter extends Message {
   record ClusterState(List<ExecutorState> executors, List<PoolState> pools)
       implements ToSubmitter {}
 
+  /**
+   * An executor as the scheduler sees it.
+   *
+   * @param resting why it gets no work for now
+   * @param diskFault why it cannot use its scratch folder, also if it is the last and so works on
+   */
   record ExecutorState(
-      ExecutorInfo info, int running, int stuckCores, boolean draining, ExecutorMetrics metrics) {}
+      ExecutorInfo info,
+      int running,
+      int stuckCores,
+      boolean draining,
+      @Nullable String resting,
+      @Nullable String diskFault,
+      ExecutorMetrics metrics) {}
 
   record PoolState(String name, int weight, int minShare, int running, int waiting) {}
 
@@ -72,7 +84,7 @@ public sealed interface ToSubmitter extends Message {
 
   record SharedEntry(SharedVersion version, int missing, long usedMillis) {}
 
-  /** What watchers are told. These change no result. */
+  /** What watchers, and a run's witness, are told. */
   sealed interface Notice extends ToSubmitter {}
 
   record ExecutorAdded(ExecutorInfo executor) implements Notice {}
@@ -130,6 +142,27 @@ public sealed interface ToSubmitter extends Message {
   /** What heartbeats last said about a running attempt. */
   record AttemptProgressed(RunId run, int stage, FromExecutor.AttemptProgress progress)
       implements RunNotice {}
+
+  /** An executor has crashed under this task. The submitter keeps that for the next leader. */
+  record Suspected(RunId run, int stage, int partition) implements RunNotice {}
+
+  /**
+   * An attempt is about to run in the scheduler's own process, so only the submitter could tell of
+   * a crash. It answers with a {@link FromSubmitter.Witnessed}.
+   *
+   * @param verdicts what follows from a crash, if the task is a suspect already
+   */
+  record Exposed(
+      RunId run,
+      int stage,
+      int partition,
+      AttemptId attempt,
+      ExecutorId executor,
+      List<JobFailed> verdicts)
+      implements RunNotice {}
+
+  /** An {@link Exposed} attempt has ended, or no longer counts. */
+  record Unexposed(RunId run, AttemptId attempt) implements RunNotice {}
 
   /** A task that had finished runs again, because its output or result was lost. */
   record TaskResubmitted(RunId run, int stage, int partition, String reason) implements RunNotice {}

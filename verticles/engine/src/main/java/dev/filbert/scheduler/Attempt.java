@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 final class Attempt {
   /** How far it has come on its executor. */
   enum Phase {
+    /** It has a core, but the executor has not been told: see {@link Launches}. */
+    HELD,
     LAUNCHED,
     /** It was asked back while it waited for a core, and may start all the same. */
     RECALLED,
@@ -39,6 +41,9 @@ final class Attempt {
   final List<CachedPartition> claims = new ArrayList<>(0);
 
   Phase phase = Phase.LAUNCHED;
+
+  /** Whether its submitter would blame it for a crash of the scheduler's process. */
+  boolean exposed;
 
   /** When it started or, before that, was launched. */
   long since;
@@ -99,9 +104,12 @@ final class Attempt {
   void kill(String reason, boolean interrupt) {
     if (fate != null) {
       reject(fate);
+    } else if (phase == Phase.HELD) {
+      withdraw();
+      end(null, AttemptMetrics.none(executor.info.host()));
     } else {
       withdraw();
-      endIsolation();
+      dropPrecautions();
       fate = new Killed(reason);
       executor.send(new Kill(id, reason, interrupt));
       run.cache.releaseAll(this);
@@ -111,7 +119,7 @@ final class Attempt {
   /** Frees its core, and tells those who heard of its start. */
   void end(@Nullable Failure failure, AttemptMetrics metrics) {
     executor.vacate(this);
-    endIsolation();
+    dropPrecautions();
     run.cache.releaseAll(this);
     run.pool.attemptEnded();
     if (hasStarted()) {
@@ -119,7 +127,8 @@ final class Attempt {
     }
   }
 
-  private void endIsolation() {
+  private void dropPrecautions() {
+    run.state.launches.acquit(this);
     if (isAlone()) {
       executor.reserveFor(null);
     }

@@ -29,8 +29,18 @@ final class ExecutorSession {
   /** The task that must run alone, for which it is emptying or which it is running. */
   @Nullable Task reservedFor;
 
+  /** The turn in which it was last heard from. */
   long lastHeard;
+
   ExecutorMetrics metrics = ExecutorMetrics.NONE;
+
+  long successes;
+
+  /** Why it cannot use its scratch folder. */
+  @Nullable String diskFault;
+
+  /** Why it gets no work: see {@link Rests}. */
+  @Nullable String resting;
 
   private final SchedulerState state;
   private Status status = Status.ACTIVE;
@@ -41,7 +51,7 @@ final class ExecutorSession {
     this.state = state;
     this.peer = peer;
     this.info = info;
-    this.lastHeard = state.turn.now();
+    this.lastHeard = state.turn.number();
   }
 
   void send(ToExecutor message) {
@@ -56,6 +66,11 @@ final class ExecutorSession {
   }
 
   boolean isUsable() {
+    return hasCores() && resting == null;
+  }
+
+  /** Whether it could take work, if it were not resting. */
+  boolean hasCores() {
     return status == Status.ACTIVE && stuck < info.cores();
   }
 
@@ -74,7 +89,8 @@ final class ExecutorSession {
   }
 
   ExecutorState describe() {
-    return new ExecutorState(info, Math.min(load(), info.cores()), stuck, isOrderly(), metrics);
+    int running = Math.min(load(), info.cores());
+    return new ExecutorState(info, running, stuck, isOrderly(), resting, diskFault, metrics);
   }
 
   void become(Status next) {

@@ -176,11 +176,11 @@ final class MapStage extends Stage {
     }
   }
 
-  /** Runs tasks again whose output is on these executors, which drop it if they are still there. */
-  void loseOutputs(Predicate<ExecutorSession> holders, String reason) {
+  /** Runs tasks again whose output is lost. Its holder drops it, if that is still there. */
+  void loseOutputs(Predicate<Output> lost, String reason) {
     for (Task task : tasks) {
       Output output = outputs.get(task.partition);
-      if (output != null && holders.test(output.holder)) {
+      if (output != null && lost.test(output)) {
         output.holder.send(new DropOutput(run.id, output.status.writer()));
         outputs.remove(task.partition);
         losses.put(task.partition, reason);
@@ -198,7 +198,7 @@ final class MapStage extends Stage {
   void discard(String reason) {
     abandon(reason, true);
     retire();
-    loseOutputs(holder -> true, reason);
+    loseOutputs(output -> true, reason);
     setVersion(RunGraph.UNKNOWN);
   }
 

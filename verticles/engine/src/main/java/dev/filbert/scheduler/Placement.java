@@ -1,10 +1,6 @@
 package dev.filbert.scheduler;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.filbert.protocol.ToExecutor.Launch;
 import dev.filbert.protocol.ToExecutor.Recall;
-import dev.filbert.protocol.ToExecutor.StageInputs;
 import dev.filbert.scheduler.SchedulerSettings.SpeculationPolicy;
 import dev.filbert.scheduler.TaskQueue.Match;
 import java.time.Duration;
@@ -42,7 +38,9 @@ final class Placement {
 
   /** Follows each change of an executor that may free or take a core. */
   void reconsider(ExecutorSession executor) {
-    if (takesAnyTask(executor) && executor.load() < executor.info.cores()) {
+    if (executor.resting != null
+        ? state.rests.isDueForTrial(executor)
+        : takesAnyTask(executor) && executor.load() < executor.info.cores()) {
       idle.add(executor);
     } else {
       idle.remove(executor);
@@ -77,18 +75,14 @@ final class Placement {
   }
 
   private void launch(Task task, ExecutorSession executor) {
-    Stage stage = task.stage;
     Attempt attempt = new Attempt(state.turn.nextAttempt(), task, executor);
     task.dequeue();
     task.launches++;
     executor.attempts.put(attempt.id, attempt);
     idle.remove(executor);
     reconsider(executor);
-    stage.run.pool.attemptLaunched();
-
-    stage.run.planLog.update(executor);
-    StageInputs inputs = requireNonNull(stage.queue).inputs;
-    executor.send(new Launch(attempt.id, stage.id, task.partition, attempt.number, inputs));
+    attempt.run.pool.attemptLaunched();
+    state.launches.start(attempt);
   }
 
   /** Lets short tasks wait at a busy executor, so that no core idles for a round trip. */
@@ -185,9 +179,11 @@ final class Placement {
     boolean wanted = reservation.ticket().isValid();
     Optional<ExecutorSession> quiet =
         Stream.concat(Stream.of(reserved), idle.stream())
-            .filter(ExecutorSession::isQuiet)
+            .filter(
+                executor ->
+                    executor.isQuiet() && task.accepts(executor) && task.isOutlivedBy(executor))
             .findFirst();
-    if (wanted && quiet.isEmpty() && reserved.isUsable()) {
+    if (wanted && quiet.isEmpty() && task.accepts(reserved)) {
       return false;
     }
     reserved.reserveFor(null);

@@ -2,6 +2,7 @@ package dev.filbert.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.filbert.id.AttemptId;
 import dev.filbert.protocol.AttemptMetrics;
 import dev.filbert.protocol.Outcome.ExecutorLost;
 import dev.filbert.protocol.Outcome.Failure;
@@ -10,18 +11,24 @@ import dev.filbert.protocol.Outcome.ResultLost;
 import dev.filbert.protocol.Outcome.ShuffleNeeded;
 import dev.filbert.protocol.Outcome.Threw;
 import dev.filbert.protocol.Outcome.TrackerEntryMissing;
+import dev.filbert.protocol.ToExecutor.CheckOutputs;
 import dev.filbert.protocol.ToSubmitter.RollBack;
+import dev.filbert.protocol.ToSubmitter.Suspected;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The failure rules: what runs again, what counts against whom, and when a job gives up. */
 final class Recovery {
+  /** The pause before a retry doubles this often at most. */
+  private static final int MAX_DOUBLINGS = 4;
+
   private Recovery() {}
 
   /** An attempt that could still have won has failed. */
@@ -44,18 +51,22 @@ final class Recovery {
   /** Counts a failure against a task, and retries it or fails the jobs that need it. */
   private static void count(Attempt attempt, String description, @Nullable Threw cause) {
     Task task = attempt.task;
-    task.failedOn = Stream.concat(task.failedOn.stream(), Stream.of(attempt.executor)).toList();
+    SchedulerState state = attempt.run.state;
+    var miss = new Task.Miss(attempt.executor, attempt.executor.successes, description);
+    task.failures = Stream.concat(task.failures.stream(), Stream.of(miss)).toList();
+    state.rests.failedOn(attempt.executor);
     boolean permanent = cause != null && cause.permanent();
-    if (task.failedOn.size() < attempt.run.state.settings.maxTaskFailures() && !permanent) {
+    if (task.failures.size() < state.settings.maxTaskFailures() && !permanent) {
+      task.pausedUntil = OptionalLong.of(state.turn.now() + pauseNanos(attempt));
       if (cause != null) {
-        attempt.run.state.failureLog.retrying(attempt, cause);
+        state.failureLog.retrying(attempt, cause);
       }
       attempt.retry();
       return;
     }
     attempt.withdraw();
     String failed =
-        "The task for " + task + " failed" + (permanent ? "" : " " + times(task.failedOn.size()));
+        "The task for " + task + " failed" + (permanent ? "" : " " + times(task.failures.size()));
     // What was thrown leads, since that is what the user can mend.
     String message =
         cause == null
@@ -66,6 +77,14 @@ final class Recovery {
                 + " with this error"
                 + (permanent ? ", which no retry can mend." : ".");
     task.stage.failJobs(message, cause);
+  }
+
+  /** Grows, so that a short outage passes, and varies by a quarter, so that retries spread out. */
+  private static long pauseNanos(Attempt failed) {
+    int doublings = Math.min(failed.task.failures.size() - 1, MAX_DOUBLINGS);
+    long pause = failed.run.state.settings.retryDelay().toNanos() << doublings;
+    double jitter = RunGraph.mix(failed.id.term(), failed.id.serial()) / (double) Long.MAX_VALUE;
+    return pause + (long) (pause * jitter / 4);
   }
 
   /** Removes the cause of a failure that was not the task's own. */
@@ -98,13 +117,14 @@ final class Recovery {
     for (ScheduledRun run : state.runs.values()) {
       run.planLog.forget(executor);
       run.cache.forget(executor);
-      loseOutputs(run, executor, loss);
     }
+    loseOutputs(state, executor, writer -> true, loss);
     state.placement.rehome(executor);
-    for (Attempt attempt : List.copyOf(executor.attempts.values())) {
+    while (!executor.attempts.isEmpty()) {
+      Attempt attempt = executor.attempts.values().iterator().next();
       boolean alone = attempt.isAlone();
       attempt.end(new ExecutorLost(reason), AttemptMetrics.none(executor.info.host()));
-      if (attempt.isLive() && executor.isOrderly()) {
+      if (attempt.isLive() && (executor.isOrderly() || attempt.phase == Attempt.Phase.HELD)) {
         attempt.retry();
       } else if (attempt.isLive()) {
         crashed(attempt, alone, loss);
@@ -114,16 +134,13 @@ final class Recovery {
 
   private static void crashed(Attempt attempt, boolean alone, String loss) {
     Task task = attempt.task;
-    long firstCrash = task.suspectSince.orElse(attempt.run.state.turn.now());
-    task.suspectSince = OptionalLong.of(firstCrash);
+    task.stage.suspects.put(task.partition, attempt.run.state.turn.number());
     // A suspect gets no copy.
     task.dequeue();
-    // Without a sign of life since the first crash, the executor may have died in that one too.
-    if (alone && (attempt.hasStarted() || attempt.executor.lastHeard > firstCrash)) {
+    attempt.run.send(new Suspected(attempt.run.id, task.stage.plan.id(), task.partition));
+    if (alone) {
       attempt.withdraw();
-      String message =
-          "Two executors crashed while running " + task + ", the second with nothing else to run: ";
-      task.stage.failJobs(message + loss, null);
+      task.stage.failJobs(verdict(task, loss), null);
     } else if (attempt.hasStarted()) {
       count(attempt, loss, null);
     } else {
@@ -131,7 +148,27 @@ final class Recovery {
     }
   }
 
-  /** Drops the holder's outputs, and holds the run back while further failures gather. */
+  static String verdict(Task task, String loss) {
+    return "Two executors crashed while running "
+        + task
+        + ", the second with nothing else to run: "
+        + loss;
+  }
+
+  /**
+   * The submitter remembers a crash that an earlier leader saw, or died in. It precedes every turn.
+   */
+  static void inheritSuspicion(Stage stage, int partition) {
+    stage.suspects.putIfAbsent(partition, 0L);
+    for (Task task : stage.tasks) {
+      if (task.partition == partition && task.ticket != null) {
+        task.dequeue();
+        stage.submit(task);
+      }
+    }
+  }
+
+  /** Drops what cannot be read, and holds the run back while further failures gather. */
   private static void fetchFailed(Attempt reader, FetchFailed fetch) {
     SchedulerState state = reader.run.state;
     MapStage shuffle = reader.run.graph.shuffle(fetch.shuffle());
@@ -141,6 +178,10 @@ final class Recovery {
     }
     ExecutorSession holder = output.holder();
     Stage stage = reader.stage;
+    if (stage.setback == null && !fetch.unreachable()) {
+      // Whatever deleted one file may have deleted many, and each would cost a round to find.
+      state.executors.values().forEach(executor -> executor.send(new CheckOutputs()));
+    }
     if (reader.wave == stage.wave) {
       List<ExecutorSession> blamed =
           stage.setback == null ? new ArrayList<>() : stage.setback.blamed();
@@ -150,13 +191,18 @@ final class Recovery {
       stage.setback = new Stage.Setback(blamed, failure);
     }
     state.agenda.hold(reader.run, state.settings.resubmitDelay());
-    for (ScheduledRun run : state.runs.values()) {
-      loseOutputs(run, holder, "a fetch from " + holder + " failed");
-    }
+    String reason = "a fetch from " + holder + " failed";
+    loseOutputs(
+        state, holder, writer -> fetch.unreachable() || writer.equals(fetch.writer()), reason);
   }
 
-  private static void loseOutputs(ScheduledRun run, ExecutorSession holder, String reason) {
-    run.graph.shuffles().forEach(shuffle -> shuffle.loseOutputs(holder::equals, reason));
+  static void loseOutputs(
+      SchedulerState state, ExecutorSession holder, Predicate<AttemptId> writers, String reason) {
+    Predicate<MapStage.Output> lost =
+        output -> output.holder() == holder && writers.test(output.status().writer());
+    for (ScheduledRun run : state.runs.values()) {
+      run.graph.shuffles().forEach(shuffle -> shuffle.loseOutputs(lost, reason));
+    }
   }
 
   /** Charged late, because an executor's farewell may arrive after the failures that it caused. */
@@ -258,6 +304,11 @@ final class Recovery {
     void retrying(Attempt attempt, Threw threw) {
       String where = attempt.task + ", which failed on " + attempt.executor;
       String line = "Run " + attempt.run.id + " retries " + where + ": " + threw.summary();
+      if (attempt.executor.diskFault != null) {
+        // Its stack would say nothing about a full disk.
+        turn.warn(line);
+        return;
+      }
       Repeats repeats = seen.computeIfAbsent(threw.stackTrace().hashCode(), hash -> new Repeats());
       if (repeats.count == 0 || turn.hasPassed(FULL_EVERY, repeats.fullAt)) {
         repeats.fullAt = turn.now();

@@ -2,6 +2,7 @@ package dev.filbert.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.filbert.id.AttemptId;
 import dev.filbert.protocol.AttemptMetrics;
 import dev.filbert.protocol.FromExecutor;
 import dev.filbert.protocol.FromExecutor.AttemptProgress;
@@ -24,7 +25,9 @@ import dev.filbert.protocol.Update;
 import dev.filbert.scheduler.Turn.Effect;
 import dev.filbert.scheduler.Turn.Event;
 import dev.filbert.storage.Blob;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Judges what executors, submitters and the tracker report: what has won, and what has failed. */
@@ -63,6 +66,11 @@ final class Reports {
       } else if (run != null) {
         run.cache.changed(executor, change.partition(), change.held());
       }
+    } else if (report instanceof FromExecutor.DiskChecked disk) {
+      state.rests.diskChecked(executor, disk.fault());
+    } else if (report instanceof FromExecutor.OutputsLost lost) {
+      Set<AttemptId> writers = new HashSet<>(lost.writers());
+      Recovery.loseOutputs(state, executor, writers::contains, executor + " has lost its file");
     } else if (report instanceof FromExecutor.Logged logged) {
       ScheduledRun run = state.runs.get(logged.run());
       if (run != null) {

@@ -33,6 +33,13 @@ record Requests(SchedulerState state, Address submitter) {
       if (attempt != null && attempt.run.belongsTo(submitter)) {
         Reports.confirmed(attempt, confirm.lost());
       }
+    } else if (request instanceof FromSubmitter.Witnessed witnessed) {
+      state.launches.release(witnessed.attempt());
+    } else if (request instanceof FromSubmitter.Suspect suspect) {
+      Stage stage = stage(suspect.stage());
+      if (stage != null) {
+        Recovery.inheritSuspicion(stage, suspect.partition());
+      }
     } else if (request instanceof OpenRun open) {
       if (run(open.run()) == null) {
         ScheduledRun.open(state, submitter, open);

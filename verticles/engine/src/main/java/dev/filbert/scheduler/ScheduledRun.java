@@ -71,6 +71,10 @@ final class ScheduledRun {
     return Objects.equals(submitter, peer);
   }
 
+  boolean isSubmittedFrom(String node) {
+    return submitter.node().equals(node);
+  }
+
   /** Tells its submitter, unless it has closed. */
   void send(ToSubmitter message) {
     if (phase != Phase.CLOSED) {

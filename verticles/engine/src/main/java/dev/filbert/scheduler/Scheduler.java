@@ -17,8 +17,8 @@ final class Scheduler {
   private final SchedulerState state;
   private final Sessions sessions;
 
-  Scheduler(long term, SchedulerSettings settings) {
-    this(new SchedulerState(settings, new Turn(term)));
+  Scheduler(long term, String node, SchedulerSettings settings) {
+    this(new SchedulerState(settings, node, new Turn(term)));
   }
 
   private Scheduler(SchedulerState state) {
@@ -42,8 +42,12 @@ final class Scheduler {
       state.failover.tick();
       state.shared.tick();
       Job.watchStarvation(state);
+      state.launches.tick();
       state.placement.tick();
       sessions.announceIfDue();
+    }
+    if (state.rests.review()) {
+      sessions.announce();
     }
     state.agenda.workOff();
     state.placement.dispatch();
@@ -78,6 +82,6 @@ final class Scheduler {
 
   /** An empty scheduler that goes on with this term. */
   Scheduler successor() {
-    return new Scheduler(new SchedulerState(state.settings, state.turn));
+    return new Scheduler(new SchedulerState(state.settings, state.node, state.turn));
   }
 }

@@ -19,12 +19,18 @@ import java.util.Set;
 /** All that one leader knows. Every rule reaches what it needs from here. */
 final class SchedulerState {
   final SchedulerSettings settings;
+
+  /** The node on which this scheduler runs. */
+  final String node;
+
   final Turn turn;
   final Agenda agenda;
   final Pools pools;
   final FailureLog failureLog;
   final Placement placement = new Placement(this);
+  final Launches launches = new Launches(this);
   final Failover failover = new Failover(this);
+  final Rests rests = new Rests(this);
   final SharedDatasets shared = new SharedDatasets(this);
   final Map<Address, ExecutorSession> executors = new LinkedHashMap<>();
 
@@ -41,8 +47,9 @@ final class SchedulerState {
 
   long jobArrivals;
 
-  SchedulerState(SchedulerSettings settings, Turn turn) {
+  SchedulerState(SchedulerSettings settings, String node, Turn turn) {
     this.settings = settings;
+    this.node = node;
     this.turn = turn;
     this.agenda = new Agenda(turn);
     this.pools = new Pools(settings);

@@ -71,7 +71,7 @@ public final class SchedulerVerticle extends FilbertVerticle {
     @Override
     public void lead(long term) {
       stepDown();
-      core = new Scheduler(term, settings);
+      core = new Scheduler(term, fabric.nodeId(), settings);
       if (!fabric.isLocal()) {
         cleanUp(tracker.sweepBefore(term));
       }

@@ -8,6 +8,7 @@ import dev.filbert.protocol.FromExecutor.Leaving;
 import dev.filbert.protocol.FromExecutor.RegisterExecutor;
 import dev.filbert.protocol.FromSubmitter;
 import dev.filbert.protocol.FromSubmitter.RegisterSubmitter;
+import dev.filbert.protocol.ToExecutor.Ping;
 import dev.filbert.protocol.ToExecutor.Registered;
 import dev.filbert.protocol.ToSubmitter.ClusterState;
 import dev.filbert.protocol.ToSubmitter.ExecutorAdded;
@@ -78,7 +79,7 @@ final class Sessions {
   }
 
   private void receive(ExecutorSession executor, FromExecutor report) {
-    executor.lastHeard = state.turn.now();
+    executor.lastHeard = state.turn.number();
     if (report instanceof Heartbeat heartbeat) {
       executor.heartbeat(heartbeat);
       Reports.progressed(executor, heartbeat.running());
@@ -105,18 +106,20 @@ final class Sessions {
   }
 
   private void remove(ExecutorSession executor, String reason, boolean orderly) {
-    if (!orderly) {
-      state.turn.warn("Lost " + executor + ": " + reason);
-    }
     state.executors.remove(executor.peer);
     executor.become(orderly ? ExecutorSession.Status.LEFT : ExecutorSession.Status.CRASHED);
+    if (!orderly) {
+      state.turn.warn("Lost " + executor + ": " + reason);
+      // Its tasks wait for an executor that is known to have survived.
+      state.executors.values().forEach(other -> other.send(new Ping()));
+    }
     announce(new ExecutorRemoved(executor.info, reason));
     Recovery.executorLost(state, executor, reason);
     state.turn.add(new Effect.SweepChunks(executor.info.blockServer()));
   }
 
   /** Tells every submitter the cluster's state, and then what changed it. */
-  private void announce(Notice... changes) {
+  void announce(Notice... changes) {
     announcedAt = OptionalLong.of(state.turn.now());
     if (!state.submitters.isEmpty()) {
       ClusterState cluster = clusterState();

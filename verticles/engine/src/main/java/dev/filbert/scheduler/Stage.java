@@ -43,6 +43,9 @@ abstract sealed class Stage implements Comparable<Stage> permits MapStage, Resul
   /** Shuffles that it needs although caches seem to cover them. */
   final Set<MapStage> required = new TreeSet<>();
 
+  /** The partitions that run alone, each with the turn in which an executor crashed under it. */
+  final Map<Integer, Long> suspects = new HashMap<>();
+
   int missing;
   @Nullable TaskQueue queue;
   @Nullable Setback setback;
@@ -156,8 +159,10 @@ abstract sealed class Stage implements Comparable<Stage> permits MapStage, Resul
   /** Takes an attempt as its task's first success. */
   void accept(Attempt winner) {
     winner.withdraw();
+    run.state.rests.succeeded(winner);
     winner.task.abandon("another attempt succeeded", true);
     winner.task.done = true;
+    suspects.remove(winner.task.partition);
     if (--missing == 0) {
       if (queue == null) {
         // It finished while it waited for inputs, which may now be needed by nobody.

@@ -1,5 +1,7 @@
 package dev.filbert.scheduler;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -7,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One partition of a stage. Its first success wins. */
 final class Task {
+  /** A failure that counted, on an executor that had had so many successes by then. */
+  record Miss(ExecutorSession executor, long successesThen, String description) {}
+
   final Stage stage;
   final int partition;
 
@@ -20,11 +25,10 @@ final class Task {
   int launches;
   boolean speculated;
 
-  /** Where each of its failures happened. */
-  List<ExecutorSession> failedOn = List.of();
+  List<Miss> failures = List.of();
 
-  /** When an executor first crashed under it. From then on it runs alone. */
-  OptionalLong suspectSince = OptionalLong.empty();
+  /** When the pause after its latest failure ends. */
+  OptionalLong pausedUntil = OptionalLong.empty();
 
   Task(Stage stage, int partition) {
     this.stage = stage;
@@ -46,7 +50,34 @@ final class Task {
   }
 
   boolean isSuspect() {
-    return suspectSince.isPresent();
+    return !stage.suspects.isEmpty() && stage.suspects.containsKey(partition);
+  }
+
+  /** Executors often die together, so only one that has been heard since can test a suspect. */
+  boolean isOutlivedBy(ExecutorSession executor) {
+    return executor.lastHeard > requireNonNull(stage.suspects.get(partition));
+  }
+
+  /** Whether it has failed or is suspect, and so minds when and where it runs. */
+  boolean isChoosy() {
+    return !failures.isEmpty() || isSuspect();
+  }
+
+  /** Whether the executor is usable, and no usable one is better, however busy that is. */
+  boolean accepts(ExecutorSession executor) {
+    int objection = objectionTo(executor);
+    return executor.isUsable()
+        && (objection == 0
+            || stage.run.state.executors.values().stream()
+                .noneMatch(other -> other.isUsable() && objectionTo(other) < objection));
+  }
+
+  /** Worse than failing again is a crash that takes the run's submitter. */
+  private int objectionTo(ExecutorSession executor) {
+    if (isSuspect() && stage.run.isSubmittedFrom(executor.peer.node())) {
+      return 2;
+    }
+    return failures.stream().anyMatch(miss -> miss.executor == executor) ? 1 : 0;
   }
 
   /** Queues it or its speculative copy. A stage that is not running does so when it starts. */
@@ -68,8 +99,8 @@ final class Task {
     while (!attempts.isEmpty()) {
       attempts.get(0).kill(reason, interrupt);
     }
-    failedOn = List.of();
-    suspectSince = OptionalLong.empty();
+    failures = List.of();
+    pausedUntil = OptionalLong.empty();
     speculated = false;
   }
 

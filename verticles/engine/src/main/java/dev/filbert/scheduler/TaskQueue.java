@@ -2,12 +2,13 @@ package dev.filbert.scheduler;
 
 import dev.filbert.protocol.ToExecutor.StageInputs;
 import java.util.ArrayDeque;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,9 @@ final class TaskQueue implements Comparable<TaskQueue> {
 
   record Match(Ticket ticket, ExecutorSession executor) {}
 
+  /** How many choosy tasks are looked at for one core, which bounds the cost of a turn. */
+  private static final int LOOK_AHEAD = 64;
+
   final Stage stage;
 
   /** The arrival of the earliest job that needed the stage when it started. */
@@ -36,7 +40,7 @@ final class TaskQueue implements Comparable<TaskQueue> {
 
   private final Turn turn;
   private final long localityWaitNanos;
-  private final Deque<Ticket> suspects = new ArrayDeque<>(0);
+  private final Deque<Ticket> choosy = new ArrayDeque<>(0);
   private final Deque<Ticket> retries = new ArrayDeque<>(0);
   private final Deque<Ticket> anywhere = new ArrayDeque<>();
   private final Deque<Ticket> copies = new ArrayDeque<>(0);
@@ -67,8 +71,8 @@ final class TaskQueue implements Comparable<TaskQueue> {
     ExecutorSession home = home(task);
     if (!task.attempts.isEmpty()) {
       copies.add(ticket);
-    } else if (task.isSuspect()) {
-      suspects.add(ticket);
+    } else if (task.isChoosy()) {
+      choosy.add(ticket);
     } else if (home != null) {
       withHome.add(ticket);
       byExecutor.computeIfAbsent(home, executor -> new ArrayDeque<>()).add(ticket);
@@ -100,15 +104,13 @@ final class TaskQueue implements Comparable<TaskQueue> {
 
   /** The best pairing of a task with one of the {@code idle} executors, of which there is one. */
   @Nullable Match match(Set<ExecutorSession> idle) {
-    if (front(suspects) != null) {
-      // It leaves the line but keeps its ticket, while an executor empties for it.
-      Ticket suspect = suspects.remove();
-      return new Match(
-          suspect, Collections.min(idle, Comparator.comparingInt(ExecutorSession::load)));
+    Match match = choosy.isEmpty() ? null : secondChance(idle);
+    if (match == null && !byExecutor.isEmpty()) {
+      match = atHome(idle);
     }
-    Match match = byExecutor.isEmpty() ? null : atHome(idle);
-    if (match == null) {
-      match = onAny(homeless(), idle);
+    Ticket homeless = match == null ? homeless() : null;
+    if (homeless != null) {
+      match = new Match(homeless, idle.iterator().next());
     }
     if (match == null) {
       match = awayFromHome(idle, turn.now());
@@ -122,9 +124,8 @@ final class TaskQueue implements Comparable<TaskQueue> {
     if (ticket == null) {
       ticket = homeless();
     }
-    return ticket == null || front(suspects) != null || !ticket.task.failedOn.isEmpty()
-        ? null
-        : ticket.task;
+    // A backlog would keep the executor from ever being free for a choosy task.
+    return ticket == null || front(choosy) != null ? null : ticket.task;
   }
 
   @Override
@@ -133,7 +134,7 @@ final class TaskQueue implements Comparable<TaskQueue> {
     return order != 0 ? order : stage.compareTo(other.stage);
   }
 
-  /** Retries go first: a task that will fail its job should do so early, and a stream waits. */
+  /** Retries go first, since a stream may wait for them. */
   private @Nullable Ticket homeless() {
     Ticket retry = front(retries);
     return retry != null ? retry : front(anywhere);
@@ -141,7 +142,7 @@ final class TaskQueue implements Comparable<TaskQueue> {
 
   private static @Nullable ExecutorSession home(Task task) {
     ExecutorSession holder = task.stage.run.cache.holderFor(task);
-    return holder != null && holder.isUsable() && !task.failedOn.contains(holder) ? holder : null;
+    return holder != null && holder.isUsable() ? holder : null;
   }
 
   private @Nullable Match atHome(Set<ExecutorSession> idle) {
@@ -178,22 +179,35 @@ final class TaskQueue implements Comparable<TaskQueue> {
         return new Match(ticket, executor);
       }
       if ((now - oldest.since) / 2 >= localityWaitNanos) {
-        return onAny(oldest, idle);
+        return new Match(oldest, executor);
       }
     }
     return null;
   }
 
-  private static @Nullable Match onAny(@Nullable Ticket ticket, Set<ExecutorSession> idle) {
-    if (ticket == null) {
-      return null;
-    }
-    for (ExecutorSession executor : idle) {
-      if (!ticket.task.failedOn.contains(executor)) {
-        return new Match(ticket, executor);
+  /** The first choosy task whose pause is over and that accepts an idle executor. */
+  private @Nullable Match secondChance(Set<ExecutorSession> idle) {
+    Iterator<Ticket> line = choosy.iterator();
+    for (int seen = 0; seen < LOOK_AHEAD && line.hasNext(); ) {
+      Ticket ticket = line.next();
+      if (!ticket.isValid()) {
+        line.remove();
+        continue;
+      }
+      seen++;
+      Optional<ExecutorSession> emptiest =
+          turn.now() - ticket.task.pausedUntil.orElse(turn.now()) < 0
+              ? Optional.empty()
+              : idle.stream()
+                  .filter(ticket.task::accepts)
+                  .min(Comparator.comparingInt(ExecutorSession::load));
+      if (emptiest.isPresent()) {
+        // A suspect keeps its ticket outside the line, while the executor empties for it.
+        line.remove();
+        return new Match(ticket, emptiest.get());
       }
     }
-    return new Match(ticket, idle.iterator().next());
+    return null;
   }
 
   private @Nullable Match copy(Set<ExecutorSession> idle) {

@@ -49,6 +49,7 @@ final class Turn {
   private final long term;
   private long attempts;
   private long epochs;
+  private long number;
   private long now;
   private List<Effect> effects = new ArrayList<>();
 
@@ -58,9 +59,15 @@ final class Turn {
 
   /** Starts a turn, and returns the list that gathers its effects. */
   List<Effect> begin(long nanos) {
+    number++;
     now = nanos;
     effects = new ArrayList<>();
     return effects;
+  }
+
+  /** Orders events, of which several may come at one time. */
+  long number() {
+    return number;
   }
 
   long now() {

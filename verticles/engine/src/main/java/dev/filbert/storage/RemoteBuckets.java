@@ -1,15 +1,21 @@
 package dev.filbert.storage;
 
 import dev.filbert.id.Address;
+import dev.filbert.transport.Fabric;
 import dev.filbert.transport.Message;
 import dev.filbert.transport.Service;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 
 /** Fetches buckets from another node in bounded chunks, always one chunk ahead of the reader. */
 final class RemoteBuckets implements BucketStream, Frames {
   private static final int MAX_BLOCKS_PER_CALL = 512;
 
+  /** For this long, a call to a member of the cluster that fails is made again. */
+  private static final long RETRY_NANOS = 1_000_000_000;
+
+  private final Fabric fabric;
   private final Service service;
   private final Address server;
   private final List<BlockId> blocks;
@@ -26,19 +32,21 @@ final class RemoteBuckets implements BucketStream, Frames {
   private long waitedNanos;
 
   RemoteBuckets(
+      Fabric fabric,
       Service service,
       Address server,
       List<BlockId> blocks,
       int bucket,
       int chunkSize,
       boolean compress) {
+    this.fabric = fabric;
     this.service = service;
     this.server = server;
     this.blocks = blocks;
     this.bucket = bucket;
     this.chunkSize = chunkSize;
     this.compress = compress;
-    ahead = request(0);
+    ahead = request();
   }
 
   @Override
@@ -77,21 +85,35 @@ final class RemoteBuckets implements BucketStream, Frames {
       throw new BlockUnreadableException(chunk.failure(), null);
     }
     long start = System.nanoTime();
-    chunk = (BlockCalls.Chunk) Waiting.forBlock(ahead, "Cannot fetch from " + server.host());
+    chunk = awaitChunk(start);
     waitedNanos += System.nanoTime() - start;
     offset = 0;
     endsPassed = 0;
     fetchedBlocks += chunk.ends().length;
     if (fetchedBlocks < blocks.size() && chunk.failure() == null) {
-      ahead = request(chunk.piece());
+      ahead = request();
     }
   }
 
-  private CompletableFuture<Message> request(int piece) {
+  private BlockCalls.Chunk awaitChunk(long start) {
+    for (long pause = RETRY_NANOS / 16; ; pause *= 2) {
+      try {
+        return (BlockCalls.Chunk) Waiting.forBlock(ahead, "Cannot fetch from " + server.host());
+      } catch (BlockUnreadableException unanswered) {
+        if (!fabric.hasNode(server.node()) || System.nanoTime() + pause - start > RETRY_NANOS) {
+          throw unanswered;
+        }
+        LockSupport.parkNanos(pause);
+        ahead = request();
+      }
+    }
+  }
+
+  private CompletableFuture<Message> request() {
     var wanted =
         blocks.subList(fetchedBlocks, Math.min(blocks.size(), fetchedBlocks + MAX_BLOCKS_PER_CALL));
     return service
-        .call(server, new BlockCalls.Fetch(wanted, bucket, piece, chunkSize, compress))
+        .call(server, new BlockCalls.Fetch(wanted, bucket, chunk.piece(), chunkSize, compress))
         .toCompletionStage()
         .toCompletableFuture();
   }

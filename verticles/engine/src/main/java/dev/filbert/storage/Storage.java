@@ -11,6 +11,7 @@ import dev.filbert.transport.Message;
 import dev.filbert.transport.Service;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.VertxException;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -30,6 +31,7 @@ public final class Storage {
 
   private static final int SERVER_THREADS = 4;
 
+  private final Fabric fabric;
   private final BlockShelf shelf;
   private final PartitionCache cache;
   private final BlockStore store;
@@ -38,6 +40,7 @@ public final class Storage {
   private volatile @Nullable UnaryOperator<Message> otherRequests;
 
   private Storage(Fabric fabric, Settings settings, long memory) {
+    this.fabric = fabric;
     shelf = new BlockShelf(new MemoryBudget(memory), new ScratchFolder(settings.workDir()));
     cache = new PartitionCache(shelf);
     pool = new BlockingPool("filbert-storage", SERVER_THREADS);
@@ -98,7 +101,7 @@ public final class Storage {
     if (!server.node().equals(address().node())) {
       boolean crossesNetwork = !server.host().equals(address().host());
       return new RemoteBuckets(
-          requireNonNull(service), server, blocks, bucket, chunkSize, crossesNetwork);
+          fabric, requireNonNull(service), server, blocks, bucket, chunkSize, crossesNetwork);
     }
     Iterator<BlockId> each = blocks.iterator();
     return () -> {
@@ -108,6 +111,11 @@ public final class Storage {
       }
       return holder.require(each.next()).read(bucket);
     };
+  }
+
+  /** Whether a {@link #read} failed because its server gave no answer, and not for one block. */
+  public static boolean wasUnreachable(BlockUnreadableException failure) {
+    return failure.getCause() instanceof VertxException;
   }
 
   /** Frees all that is held for the runs. Blocks. */

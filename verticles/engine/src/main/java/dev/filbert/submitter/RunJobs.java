@@ -8,6 +8,7 @@ import dev.filbert.StorageLevel;
 import dev.filbert.concurrent.BlockingPool;
 import dev.filbert.concurrent.Contexts;
 import dev.filbert.concurrent.RunResources;
+import dev.filbert.id.ExecutorId;
 import dev.filbert.id.JobId;
 import dev.filbert.id.RunId;
 import dev.filbert.lineage.Call;
@@ -62,6 +63,7 @@ public final class RunJobs {
   private final Ledgers ledgers;
   private final BlockingPool userCode;
   private final RunPlan plan;
+  private final Witness witness;
 
   /** The unfinished jobs, by result stage. */
   private final Map<Integer, SubmittedJob<?>> jobs = new LinkedHashMap<>();
@@ -100,6 +102,7 @@ public final class RunJobs {
     codec = submitter.codecFor(shipment.loader());
     ledgers = new Ledgers(codec);
     userCode = submitter.userCodePool().sibling();
+    witness = new Witness(id, this::send, observer::notice);
     plan = new RunPlan(id, this::send, submitter.storage().pool());
   }
 
@@ -314,6 +317,7 @@ public final class RunJobs {
 
   /** Sends a message about this run, unless the scheduler does not know the run. */
   void send(Message message) {
+    witness.followPlan(message);
     if (openAtScheduler) {
       submitter.send(message);
     }
@@ -344,7 +348,19 @@ public final class RunJobs {
   void disconnected(String reason) {
     if (openAtScheduler) {
       openAtScheduler = false;
+      witness.sessionLost();
       observer.sessionLost(reason);
+    }
+  }
+
+  void notice(ToSubmitter.RunNotice notice) {
+    witness.notice(notice);
+  }
+
+  /** An executor has died together with the scheduler. */
+  void executorLost(ExecutorId executor) {
+    for (ToSubmitter.JobFailed verdict : witness.executorLost(executor)) {
+      job(verdict.job().number()).ifPresent(job -> job.failed(verdict));
     }
   }
 
@@ -516,6 +532,7 @@ public final class RunJobs {
     List<StagePlan> resultStages = new ArrayList<>();
     jobs.values().forEach(job -> resultStages.add(job.stage));
     plan.send(resultStages);
+    witness.testify();
     jobs.values().forEach(SubmittedJob::submit);
     sharings.values().forEach(sharing -> sharing.ask(submitter.hasReconnected()));
   }

@@ -54,6 +54,7 @@ public final class Submitter {
   private final long maxResultSize;
   private final Duration starvationTimeout;
   private final Duration startTimeout;
+  private final StrandedExecutors stranded;
   private final Codec ownCodec;
   private final BlockingPool userCodePool =
       BlockingPool.forUserCode("filbert-submitter", USER_CODE_THREADS);
@@ -86,6 +87,7 @@ public final class Submitter {
         Codec.of(
             Objects.requireNonNullElse(
                 Thread.currentThread().getContextClassLoader(), Submitter.class.getClassLoader()));
+    stranded = new StrandedExecutors(context, fabric, this::executorLost);
     if (!local) {
       storage.pool().runUnwatched(() -> InstalledCode.of(ownCodec.loader()).digest());
       storage.answerOtherRequests(request -> judge((RunCode.Proposal) request));
@@ -154,6 +156,7 @@ public final class Submitter {
   /** Closes every open run, and then itself. */
   public Future<Void> close() {
     closing = true;
+    stranded.close();
     context.owner().cancelTimer(ticker);
     List.copyOf(awaitingExecutors.keySet())
         .forEach(waiting -> waiting.tryFail(new CancellationException("Filbert was closed")));
@@ -273,6 +276,7 @@ public final class Submitter {
     }
     cores = total;
     cluster = state;
+    stranded.listed(state);
     new HashMap<>(awaitingExecutors)
         .forEach(
             (waiting, count) -> {
@@ -280,6 +284,11 @@ public final class Submitter {
                 waiting.tryComplete();
               }
             });
+  }
+
+  private void executorLost(ToSubmitter.ExecutorRemoved loss) {
+    executorListener.accept(loss);
+    runs.values().forEach(run -> run.executorLost(loss.executor().id()));
   }
 
   private void tick() {
@@ -358,12 +367,13 @@ public final class Submitter {
     public void disconnected(String reason) {
       sessionEnded();
       runs.values().forEach(run -> run.disconnected(reason));
+      stranded.sessionLost();
     }
 
     @Override
     public void received(Message message) {
       if (message instanceof ToSubmitter.RunNotice notice) {
-        withRun(notice.run(), run -> run.observer().notice(notice));
+        withRun(notice.run(), run -> run.notice(notice));
       } else if (message instanceof ToSubmitter.Deliver delivery) {
         withRun(delivery.stage().run(), run -> run.deliver(delivery));
       } else if (message instanceof ToSubmitter.ShuffleVersion version) {

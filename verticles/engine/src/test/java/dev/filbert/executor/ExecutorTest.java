@@ -46,6 +46,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -159,6 +160,34 @@ class ExecutorTest {
         .isInstanceOfSatisfying(
             Outcome.FetchFailed.class,
             failed -> assertThat(failed.writer()).isEqualTo(status.writer()));
+  }
+
+  @Test
+  void anErrorInReadingTheTrackerFailsTheAttemptWithItsCause() throws Exception {
+    fabric.tracker().put("1/1/run/" + MAP_STAGE, new byte[] {-1, -1}).join();
+
+    assertThat(reduce(1, new Epoch(1, 1)))
+        .isInstanceOfSatisfying(
+            Outcome.Threw.class,
+            threw -> {
+              assertThat(threw.stackTrace())
+                  .contains("Cannot read the map output tracker", "Caused by");
+              assertThat(threw.permanent()).isFalse();
+            });
+  }
+
+  @Test
+  void itReportsAWorkFolderThatCannotBeWrittenBeforeTheFailureAndAgainOnceItCan() throws Exception {
+    send(new ToExecutor.Registered(1 << 20, 600_000));
+    await().until(() -> work.toFile().delete() && work.toFile().createNewFile());
+
+    launch(1, MAP_STAGE, Map.of());
+    assertThat(next(FromExecutor.DiskChecked.class).fault()).contains(work.toString());
+    assertThat(next(Ended.class).outcome()).isInstanceOf(Outcome.Threw.class);
+
+    Files.delete(work);
+    send(new ToExecutor.Registered(1 << 20, 20));
+    assertThat(next(FromExecutor.DiskChecked.class).fault()).isNull();
   }
 
   @Test

@@ -33,7 +33,7 @@ final class LocalFilbert
   private List<JsonObject> events;
 
   LocalFilbert(String master, Object... keysAndValues) {
-    options = new FilbertOptions().setMaster(master);
+    options = new FilbertOptions().setMaster(master).set("scheduler.retry-delay", "1ms");
     for (int i = 0; i < keysAndValues.length; i += 2) {
       options.set((String) keysAndValues[i], keysAndValues[i + 1]);
     }
@@ -41,6 +41,10 @@ final class LocalFilbert
 
   Filbert filbert() {
     return filbert;
+  }
+
+  Path workFolder() {
+    return work;
   }
 
   Run run() {

@@ -8,8 +8,14 @@ import dev.filbert.JobFailedException;
 import dev.filbert.LongAccumulator;
 import dev.filbert.Pair;
 import dev.filbert.PairDataset;
+import dev.filbert.Run;
+import dev.filbert.RunOptions;
 import dev.filbert.StorageLevel;
 import dev.filbert.TaskContext;
+import dev.filbert.io.local.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -17,6 +23,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** With no memory for blocks, every map output is a file, which these tests delete. */
 class LostShuffleTest {
@@ -45,6 +52,42 @@ class LostShuffleTest {
 
     assertThat(doubled.collect().await()).isEqualTo(first);
     assertThat(seen.value()).isEqualTo(100);
+  }
+
+  @Test
+  void onlyTheOutputsWhoseFilesHaveGoneAreComputedAgain() {
+    var runs = new Probe();
+    var shuffled =
+        local
+            .run()
+            .range(0, 20, 20)
+            .keyBy(
+                x -> {
+                  runs.note(x);
+                  return x;
+                })
+            .partitionBy(1);
+    shuffled.count().await();
+
+    assertThat(local.files().subList(0, 6)).allMatch(file -> file.toFile().delete());
+
+    assertThat(shuffled.keys().reduce(Long::sum).await()).isEqualTo(190);
+    assertThat(runs.notes()).hasSize(26);
+  }
+
+  @Test
+  void aDeletedWorkFolderIsMadeAgainWithTheFilesThatTheRunShips(@TempDir Path folder)
+      throws IOException {
+    Path words = Files.writeString(folder.resolve("words"), "four");
+    Run run = local.filbert().newRun(new RunOptions().addFile(words.toString()));
+    var shuffled =
+        run.range(0, 8, 8).keyBy(x -> Files.size(TaskContext.get().file("words"))).partitionBy(2);
+    shuffled.count().await();
+
+    Folders.deleteTree(local.workFolder());
+
+    assertThat(shuffled.keys().reduce(Long::sum).await()).isEqualTo(32);
+    run.close().await();
   }
 
   @Test

@@ -6,6 +6,7 @@ import dev.filbert.id.AttemptId;
 import dev.filbert.id.JobId;
 import dev.filbert.protocol.AccumulatorUpdate;
 import dev.filbert.protocol.AttemptMetrics;
+import dev.filbert.protocol.FromExecutor.Draining;
 import dev.filbert.protocol.FromExecutor.Ended;
 import dev.filbert.protocol.FromExecutor.HeldOutput;
 import dev.filbert.protocol.FromExecutor.Leaving;
@@ -125,83 +126,47 @@ class AttemptsTest {
   }
 
   @Test
-  void aCrashCountsAgainstTheAttemptsThatWereRunning() {
-    Story strict = new Story("scheduler.max-task-failures", 1).executors(1, "a");
-    StoryRun its = strict.run();
-    its.job(its.source(1));
+  void pausesGrowAndVarySoThatFourTriesSpanSeconds() {
+    Story patient = new Story("scheduler.retry-delay", "400ms").executors(8, "a");
+    StoryRun its = patient.run();
+    its.job(its.source(8));
 
-    strict.lose("a");
-
-    assertThat(strict.last(JobFailed.class).message())
-        .endsWith("failed once: executor a on host-a was lost: its node left");
+    for (int pause : List.of(400, 800, 1600)) {
+      List.copyOf(patient.open).forEach(attempt -> patient.fail(attempt.task()));
+      patient.pass(pause * 3 / 4 - 1);
+      assertThat(patient.open).isEmpty();
+      patient.pass(pause / 4);
+      assertThat(patient.open).hasSizeBetween(1, 7);
+      patient.pass(pause / 4 + 1);
+      assertThat(patient.open).hasSize(8);
+    }
   }
 
   @Test
-  void retriesAfterACrashRunAloneOnAnExecutor() {
-    story.executors(2, "a", "b");
-    run.job(run.source(5));
-    assertThat(story.launched()).containsExactly("a:0.0", "b:0.1", "a:0.2", "b:0.3");
-
-    story.lose("a");
-    story.finish("0.1");
-    assertThat(story.launched()).isEmpty();
-
-    story.finish("0.3");
-    assertThat(story.launched()).containsExactly("b:0.0");
-    story.finish("0.0");
-    assertThat(story.launched()).containsExactly("b:0.2");
-    story.finish("0.2");
-    assertThat(story.launched()).containsExactly("b:0.4");
-  }
-
-  @Test
-  void aSuspectTakesTheFirstExecutorThatIsEmpty() {
-    story.executors(1, "a").executors(2, "b");
-    run.job(run.source(2));
-    story.lose("a");
+  void aRetryWaitsForABusyExecutorOnWhichItHasNotFailedAndLetsOthersPass() {
+    story.executors(1, "a", "b");
+    run.job(run.source(3));
     story.mark();
 
-    story.executors(2, "c");
+    story.fail("a:0.0");
+    story.finish("a:0.2");
+    story.pass(60_000);
+    assertThat(story.launched()).containsExactly("a:0.2");
 
-    assertThat(story.launched()).containsExactly("c:0.0");
+    story.finish("b:0.1");
+    assertThat(story.launched()).containsExactly("b:0.0");
   }
 
   @Test
-  void aTaskThatKillsJvmsEndsItsJobAndNotTheCluster() {
-    story.executors(1, "a", "b", "c");
-    run.job(run.source(1));
+  void aRetryGoesBackToWhereItFailedOnceNoOtherExecutorIsLeft() {
+    story.executors(1, "a", "b");
+    run.job(run.source(2));
+    story.fail("a:0.0");
+    story.mark();
 
-    story.lose("a");
-    story.lose("b");
+    story.report("b", new Draining());
 
-    assertThat(story.launched()).containsExactly("a:0.0", "b:0.0");
-    assertThat(story.last(JobFailed.class).message())
-        .startsWith("Two executors crashed while running partition 0 of stage 0");
-  }
-
-  @Test
-  void aTaskIsBlamedEvenIfItCrashedItsExecutorBeforeThatCouldReportIt() {
-    story.executors(1, "a", "b", "c").autoStart = false;
-    run.job(run.source(1));
-
-    story.lose("a");
-    story.pass(100);
-    story.heartbeat("b", 0);
-    story.lose("b");
-
-    assertThat(story.last(JobFailed.class).message()).startsWith("Two executors crashed");
-  }
-
-  @Test
-  void executorsThatDieTogetherDoNotConvictATask() {
-    story.executors(1, "a", "b", "c", "d", "e", "survivor");
-    run.job(run.source(1));
-
-    story.autoStart = false;
-    List.of("a", "b", "c", "d", "e").forEach(story::lose);
-
-    assertThat(story.all(JobFailed.class)).isEmpty();
-    assertThat(story.launched()).endsWith("survivor:0.0");
+    assertThat(story.launched()).containsExactly("a:0.0");
   }
 
   @Test

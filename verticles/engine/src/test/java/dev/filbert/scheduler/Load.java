@@ -48,7 +48,7 @@ final class Load {
   private static final Outcome VALUE = new ResultValue(new Blob.Inline(List.of()), List.of());
 
   private final Scheduler core =
-      new Scheduler(1, SchedulerSettings.of(Settings.of(new JsonObject()), false));
+      new Scheduler(1, "leader", SchedulerSettings.of(Settings.of(new JsonObject()), false));
   private final Deque<Event> events = new ArrayDeque<>();
   private final AttemptMetrics metrics;
   private final Map<Integer, Integer> reducers = new HashMap<>();

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.filbert.id.JobId;
 import dev.filbert.protocol.FromExecutor.HeldOutput;
 import dev.filbert.protocol.FromExecutor.Leaving;
+import dev.filbert.protocol.FromExecutor.OutputsLost;
+import dev.filbert.protocol.ToExecutor.CheckOutputs;
 import dev.filbert.protocol.ToExecutor.DropCached;
 import dev.filbert.protocol.ToExecutor.DropOutput;
 import dev.filbert.protocol.ToExecutor.Kill;
@@ -18,6 +20,7 @@ import dev.filbert.protocol.ToSubmitter.StageCompleted;
 import dev.filbert.protocol.ToSubmitter.StageSubmitted;
 import dev.filbert.protocol.ToSubmitter.TaskResubmitted;
 import dev.filbert.scheduler.Turn.Effect;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class LostOutputsTest {
@@ -78,7 +81,7 @@ class LostOutputsTest {
     story.write("b:0.1");
     story.mark();
 
-    story.failFetch("1.0", first);
+    story.failFetch("1.0", first, true);
     story.pass(150);
     story.failFetch("1.1", second);
     assertThat(story.launched()).isEmpty();
@@ -90,6 +93,34 @@ class LostOutputsTest {
     assertThat(story.all(DropOutput.class))
         .extracting(DropOutput::attempt)
         .containsExactly(first.status().writer(), second.status().writer());
+  }
+
+  @Test
+  void anOutputThatItsHolderCannotReadIsTheOnlyOneToRunAgain() {
+    run.job(run.shuffle(1, run.source(3)));
+    HeldOutput damaged = story.write("a:0.2", 0);
+    story.write("a:0.0", "b:0.1");
+    story.mark();
+
+    story.failFetch("1.0", damaged);
+    story.pass(200);
+
+    assertThat(story.all(Launch.class)).extracting(Launch::partition).containsExactly(2);
+  }
+
+  @Test
+  void theOutputsThatHoldersThenFindMissingRunAgainInTheSameRound() {
+    run.job(run.shuffle(1, run.source(3)));
+    HeldOutput first = story.write("a:0.0", 0);
+    HeldOutput second = story.write("b:0.1", 0);
+    story.write("a:0.2");
+
+    story.failFetch("1.0", first);
+    assertThat(story.sentTo("b")).contains(new CheckOutputs());
+    story.report("b", new OutputsLost(List.of(second.status().writer())));
+    story.pass(200);
+
+    assertThat(story.last(StageSubmitted.class).missing()).containsExactly(0, 1);
   }
 
   @Test

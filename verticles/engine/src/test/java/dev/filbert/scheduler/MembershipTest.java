@@ -84,7 +84,8 @@ class MembershipTest {
     assertThat(story.all(AttemptProgressed.class))
         .containsExactly(new AttemptProgressed(run.id, 0, progress));
     assertThat(story.last(ClusterState.class).executors())
-        .containsExactly(new ExecutorState(Story.info("a", "host-a", 1), 1, 0, false, metrics));
+        .containsExactly(
+            new ExecutorState(Story.info("a", "host-a", 1), 1, 0, false, null, null, metrics));
   }
 
   @Test

@@ -64,6 +64,10 @@ abstract class ModelClient {
     return connection != null && backlog == null && world.schedulers.contains(connection.scheduler);
   }
 
+  final boolean follows(ModelScheduler scheduler) {
+    return connection != null && connection.scheduler == scheduler;
+  }
+
   final void cutOff(long duration) {
     cutOffUntil = world.now() + duration;
   }

@@ -11,11 +11,13 @@ import dev.filbert.protocol.ExecutorInfo;
 import dev.filbert.protocol.ExecutorMetrics;
 import dev.filbert.protocol.FromExecutor.AttemptProgress;
 import dev.filbert.protocol.FromExecutor.CacheChanged;
+import dev.filbert.protocol.FromExecutor.DiskChecked;
 import dev.filbert.protocol.FromExecutor.Draining;
 import dev.filbert.protocol.FromExecutor.Ended;
 import dev.filbert.protocol.FromExecutor.Heartbeat;
 import dev.filbert.protocol.FromExecutor.HeldOutput;
 import dev.filbert.protocol.FromExecutor.Leaving;
+import dev.filbert.protocol.FromExecutor.OutputsLost;
 import dev.filbert.protocol.FromExecutor.RegisterExecutor;
 import dev.filbert.protocol.FromExecutor.Running;
 import dev.filbert.protocol.Outcome;
@@ -24,6 +26,7 @@ import dev.filbert.protocol.Outcome.MapOutput;
 import dev.filbert.protocol.Outcome.ResultValue;
 import dev.filbert.protocol.StagePlan;
 import dev.filbert.protocol.ToExecutor.CacheAnswer;
+import dev.filbert.protocol.ToExecutor.CheckOutputs;
 import dev.filbert.protocol.ToExecutor.DropCached;
 import dev.filbert.protocol.ToExecutor.DropOutput;
 import dev.filbert.protocol.ToExecutor.DropPlan;
@@ -31,6 +34,7 @@ import dev.filbert.protocol.ToExecutor.DropRun;
 import dev.filbert.protocol.ToExecutor.ExtendPlan;
 import dev.filbert.protocol.ToExecutor.Kill;
 import dev.filbert.protocol.ToExecutor.Launch;
+import dev.filbert.protocol.ToExecutor.Ping;
 import dev.filbert.protocol.ToExecutor.PrepareRun;
 import dev.filbert.protocol.ToExecutor.Recall;
 import dev.filbert.storage.Blob;
@@ -73,11 +77,14 @@ final class ModelExecutor extends ModelClient {
   }
 
   final Map<RunId, RunData> runs = new LinkedHashMap<>();
-  private final ExecutorInfo info;
+  final ExecutorInfo info;
   private final List<Work> running = new ArrayList<>();
   private final Deque<Work> waiting = new ArrayDeque<>();
+  private final List<AttemptId> deleted = new ArrayList<>();
   private int session;
   private boolean draining;
+  private boolean diskFull;
+  private boolean sick;
 
   private ModelExecutor(World world) {
     super(world, "executor");
@@ -96,9 +103,15 @@ final class ModelExecutor extends ModelClient {
     return running.isEmpty() && !draining;
   }
 
-  /** Stops, and has another take its place. */
+  /** Stops, and has another take its place. A crash takes a scheduler in its process with it. */
   @Override
   void die(boolean flush) {
+    for (ModelScheduler scheduler : world.schedulers) {
+      if (!flush && scheduler.node.equals(address.node())) {
+        scheduler.crash();
+        return;
+      }
+    }
     super.die(flush);
     world.executors.remove(this);
     world.within(World.SECOND, () -> join(world));
@@ -110,6 +123,24 @@ final class ModelExecutor extends ModelClient {
     world.within(300 * World.MS, this::leave);
   }
 
+  void breakDisk() {
+    diskFull = true;
+    send(new DiskChecked("full"));
+  }
+
+  void loseScratchFolder() {
+    world.count("scratch folder lost");
+    for (RunData run : runs.values()) {
+      deleted.addAll(run.outputs.keySet());
+      run.outputs.clear();
+    }
+  }
+
+  /** Fails its tasks for the rest of the storm, and does not know why. */
+  void sicken() {
+    sick = true;
+  }
+
   @Override
   void connected() {
     List<HeldOutput> outputs = new ArrayList<>();
@@ -119,6 +150,9 @@ final class ModelExecutor extends ModelClient {
       cached.addAll(run.cache.keySet());
     }
     send(new RegisterExecutor(info, List.copyOf(runs.keySet()), outputs, cached));
+    if (diskFull) {
+      breakDisk();
+    }
     if (draining) {
       send(new Draining());
     }
@@ -163,6 +197,11 @@ final class ModelExecutor extends ModelClient {
     } else if (message instanceof Kill kill) {
       recall(kill.attempt());
       kill(kill.attempt());
+    } else if (message instanceof CheckOutputs) {
+      send(new OutputsLost(List.copyOf(deleted)));
+      deleted.clear();
+    } else if (message instanceof Ping) {
+      heartbeat();
     } else if (message instanceof Recall recall) {
       recall(recall.attempt());
     } else if (message instanceof DropOutput drop && runs.containsKey(drop.run())) {
@@ -190,7 +229,12 @@ final class ModelExecutor extends ModelClient {
         send(new CacheChanged(evicted, false));
       }
       if (!run.outputs.isEmpty() && world.fault(0.7)) {
-        run.outputs.remove(world.any(run.outputs.keySet()));
+        AttemptId writer = world.any(run.outputs.keySet());
+        run.outputs.remove(writer);
+        if (world.chance(0.8)) {
+          // Any other is damaged, which shows only when it is read.
+          deleted.add(writer);
+        }
       }
     }
   }
@@ -204,14 +248,22 @@ final class ModelExecutor extends ModelClient {
 
   private void beat() {
     if (alive) {
-      int stuck = (int) running.stream().filter(work -> work.killed).count();
-      List<AttemptProgress> progress =
-          running.stream()
-              .map(w -> new AttemptProgress(w.launch.attempt(), 1, Map.of(), null))
-              .toList();
-      send(new Heartbeat(progress, stuck, ExecutorMetrics.NONE));
+      if (diskFull && !world.fault(0.7)) {
+        diskFull = false;
+        send(new DiskChecked(null));
+      }
+      heartbeat();
       world.after(World.SECOND, this::beat);
     }
+  }
+
+  private void heartbeat() {
+    int stuck = (int) running.stream().filter(work -> work.killed).count();
+    List<AttemptProgress> progress =
+        running.stream()
+            .map(w -> new AttemptProgress(w.launch.attempt(), 1, Map.of(), null))
+            .toList();
+    send(new Heartbeat(progress, stuck, ExecutorMetrics.NONE));
   }
 
   private void recall(AttemptId attempt) {
@@ -252,6 +304,8 @@ final class ModelExecutor extends ModelClient {
     long duration = world.fault(0.02) ? 2 * World.SECOND : behaviour.duration(world);
     if (behaviour == Behaviour.LETHAL && work.launch.partition() == 0) {
       world.within(100, () -> crashUnder(work));
+    } else if ((diskFull || sick) && world.fault(0.9)) {
+      world.after(100, () -> end(work, Story.threw("Broken", false), duration));
     } else {
       world.after(duration, () -> end(work, outcome, duration));
     }
@@ -259,6 +313,8 @@ final class ModelExecutor extends ModelClient {
 
   private void crashUnder(Work work) {
     if (alive && running.contains(work)) {
+      check(
+          !world.onlyLethal || ++world.killedByTask <= 2, "A task killed a third JVM", work.launch);
       die(false);
     }
   }

@@ -23,6 +23,8 @@ import dev.filbert.protocol.ToSubmitter.Deliver;
 import dev.filbert.protocol.ToSubmitter.JobFailed;
 import dev.filbert.protocol.ToSubmitter.RollBack;
 import dev.filbert.protocol.ToSubmitter.ShuffleVersion;
+import dev.filbert.submitter.Witness;
+import dev.filbert.transport.Message;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -65,6 +67,7 @@ final class ModelRun {
 
   final RunId id;
   final RandomPlan plan;
+  final Witness witness;
   int successes;
 
   private final World world;
@@ -82,6 +85,7 @@ final class ModelRun {
     this.id = new RunId(world.newAddress("run").name());
     this.pool = world.chance(0.5) ? null : world.any(List.of("heavy", "assured", "unlisted"));
     this.plan = new RandomPlan(world);
+    this.witness = new Witness(id, submitter::send, submitter::notice);
   }
 
   boolean hasJobs() {
@@ -89,11 +93,10 @@ final class ModelRun {
   }
 
   void open() {
-    submitter.send(new OpenRun(id, sessions++, pool, NO_CODE, Map.copyOf(versions)));
-    submitter.send(
-        new AddPlan(id, List.copyOf(plan.datasets.values()), List.copyOf(plan.stages.values())));
-    persisted.forEach(
-        dataset -> submitter.send(new Persist(id, dataset, StorageLevel.MEMORY_ONLY)));
+    send(new OpenRun(id, sessions++, pool, NO_CODE, Map.copyOf(versions)));
+    send(new AddPlan(id, List.copyOf(plan.datasets.values()), List.copyOf(plan.stages.values())));
+    persisted.forEach(dataset -> send(new Persist(id, dataset, StorageLevel.MEMORY_ONLY)));
+    witness.testify();
     for (ModelJob job : List.copyOf(jobsByStage.values())) {
       submit(job);
       if (world.fault(world.fickle ? 0.8 : 0.2)) {
@@ -112,7 +115,7 @@ final class ModelRun {
         toPersist.add(root.id());
       }
     }
-    submitter.send(plan.additions(id));
+    send(plan.additions(id));
     toPersist.forEach(this::togglePersist);
     do {
       startJob(root, behaviour);
@@ -121,7 +124,7 @@ final class ModelRun {
 
   private void startJob(DatasetPlan root, Behaviour behaviour) {
     StagePlan stage = plan.addStage(root, 0, behaviour);
-    submitter.send(plan.additions(id));
+    send(plan.additions(id));
     boolean all = world.chance(0.8);
     List<Integer> partitions =
         IntStream.range(0, root.partitions())
@@ -143,8 +146,8 @@ final class ModelRun {
     StageId stage = new StageId(id, plan.stages.isEmpty() ? 0 : world.any(plan.stages.keySet()));
     switch (world.random.nextInt(6)) {
       case 0 -> togglePersist(dataset.id());
-      case 1 -> submitter.send(new CancelStage(0, stage, "whim", true));
-      case 2 -> submitter.send(new KillStageAttempts(0, stage, "whim", false));
+      case 1 -> send(new CancelStage(0, stage, "whim", true));
+      case 2 -> send(new KillStageAttempts(0, stage, "whim", false));
       case 3 -> {
         if (hasJobs()) {
           end(world.any(jobsByStage.values()), "job cancelled");
@@ -214,12 +217,17 @@ final class ModelRun {
     }
   }
 
+  private void send(Message request) {
+    witness.followPlan(request);
+    submitter.send(request);
+  }
+
   private void submit(ModelJob job) {
     job.arriving = new HashSet<>();
     job.submitted = job.partitions.stream().filter(p -> !job.held.containsKey(p)).toList();
     job.allowed = allowed(job);
     int[] partitions = job.submitted.stream().mapToInt(p -> p).toArray();
-    submitter.send(new SubmitJob(job.id, job.stage.id(), partitions, job.allowed));
+    send(new SubmitJob(job.id, job.stage.id(), partitions, job.allowed));
   }
 
   private static int allowed(ModelJob job) {
@@ -260,7 +268,7 @@ final class ModelRun {
         job.handedOver++;
       }
       job.allowed = allowed(job);
-      submitter.send(new Allow(job.id, job.allowed));
+      send(new Allow(job.id, job.allowed));
     }
   }
 
@@ -268,13 +276,13 @@ final class ModelRun {
     world.count(how);
     jobsByStage.remove(job.stage.id());
     plan.stages.remove(job.stage.id());
-    submitter.send(new EndJob(job.id, how, true));
-    submitter.send(new Release(id, List.of(), List.of(job.stage.id())));
+    send(new EndJob(job.id, how, true));
+    send(new Release(id, List.of(), List.of(job.stage.id())));
   }
 
   private void togglePersist(int dataset) {
     boolean persist = persisted.add(dataset) || !persisted.remove(dataset);
-    submitter.send(new Persist(id, dataset, persist ? StorageLevel.MEMORY_ONLY : null));
+    send(new Persist(id, dataset, persist ? StorageLevel.MEMORY_ONLY : null));
   }
 
   private void release(DatasetPlan dataset) {
@@ -283,7 +291,7 @@ final class ModelRun {
       persisted.remove(dataset.id());
       dataset.shuffles().forEach(plan.stages::remove);
       dataset.shuffles().forEach(versions::remove);
-      submitter.send(new Release(id, List.of(dataset.id()), dataset.shuffles()));
+      send(new Release(id, List.of(dataset.id()), dataset.shuffles()));
     }
   }
 }

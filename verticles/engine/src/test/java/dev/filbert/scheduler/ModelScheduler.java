@@ -10,11 +10,13 @@ import dev.filbert.scheduler.Turn.Effect;
 import dev.filbert.scheduler.Turn.Event;
 import dev.filbert.transport.Message;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** The real core, with its effects carried out in the simulated world. */
 final class ModelScheduler {
   final long term;
+  final String node;
   final Scheduler core;
 
   private final World world;
@@ -26,12 +28,18 @@ final class ModelScheduler {
   private boolean tickDue;
 
   ModelScheduler(
-      World world, long term, SchedulerSettings settings, Runnable onPublish, Runnable onCrash) {
+      World world,
+      long term,
+      String node,
+      SchedulerSettings settings,
+      Runnable onPublish,
+      Runnable onCrash) {
     this.onPublish = onPublish;
     this.onCrash = onCrash;
     this.world = world;
     this.term = term;
-    this.core = new Scheduler(term, settings);
+    this.core = new Scheduler(term, node, settings);
+    this.node = node;
     this.auditor = new Auditor(world, settings);
   }
 
@@ -45,6 +53,12 @@ final class ModelScheduler {
     world.schedulers.remove(this);
     sessions.values().forEach(Connection.End::vanish);
     world.count("scheduler crashed");
+    for (ModelExecutor executor : List.copyOf(world.executors)) {
+      if (executor.address.node().equals(node)) {
+        executor.die(false);
+        world.submitters.forEach(submitter -> submitter.hearOfDeath(this, executor.info.id()));
+      }
+    }
     onCrash.run();
   }
 
@@ -103,6 +117,7 @@ final class ModelScheduler {
         return;
       }
     }
+    auditor.turnEnded();
     if (!tickDue && core.isBusy()) {
       tickDue = true;
       world.after(Scheduler.TICK.toNanos() / 1000, this::tick);

@@ -3,6 +3,7 @@ package dev.filbert.scheduler;
 import static dev.filbert.scheduler.World.check;
 
 import dev.filbert.id.AttemptId;
+import dev.filbert.id.ExecutorId;
 import dev.filbert.id.RunId;
 import dev.filbert.id.StageId;
 import dev.filbert.protocol.FromSubmitter.CloseRun;
@@ -24,6 +25,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -74,6 +76,23 @@ final class ModelSubmitter extends ModelClient {
     }
   }
 
+  /** Learns from the cluster's membership, a little later, that the leader's node has gone. */
+  void hearOfDeath(ModelScheduler leader, ExecutorId executor) {
+    world.within(
+        500 * World.MS,
+        () -> {
+          if (follows(leader)) {
+            reconnect();
+          }
+          for (ModelRun run : List.copyOf(runs.values())) {
+            for (JobFailed verdict : run.witness.executorLost(executor)) {
+              world.count("convicted by the submitter");
+              run.failed(verdict);
+            }
+          }
+        });
+  }
+
   void checkAllEnded() {
     check(openAttempts.isEmpty(), "An attempt started and never ended", openAttempts);
     check(openStages.isEmpty(), "A stage started and never ended", openStages);
@@ -88,6 +107,7 @@ final class ModelSubmitter extends ModelClient {
   @Override
   void disconnected() {
     session++;
+    runs.values().forEach(run -> run.witness.sessionLost());
     openAttempts.clear();
     openStages.clear();
   }
@@ -102,12 +122,12 @@ final class ModelSubmitter extends ModelClient {
       inRun(back.job().run(), run -> run.rollBack(back));
     } else if (message instanceof JobFailed failed) {
       inRun(failed.job().run(), run -> run.failed(failed));
-    } else if (message instanceof RunNotice notice && runs.containsKey(notice.run())) {
-      notice(notice);
+    } else if (message instanceof RunNotice notice) {
+      inRun(notice.run(), run -> run.witness.notice(notice));
     }
   }
 
-  private void notice(RunNotice notice) {
+  void notice(RunNotice notice) {
     boolean paired = true;
     if (notice instanceof AttemptStarted started) {
       attemptRuns.put(started.attempt(), started.run());

@@ -152,7 +152,9 @@ final class ModelTask {
     for (MapStatus status : statuses) {
       RunData remote = dataAt(status.server());
       if (remote == null || !remote.outputs.containsKey(status.writer())) {
-        return fail(new FetchFailed(shuffle, outputs.size(), status.writer(), "gone"));
+        return fail(
+            new FetchFailed(
+                shuffle, outputs.size(), status.writer(), "gone", !isReachable(status.server())));
       }
       outputs.add(world.values.get(status.writer()));
     }
@@ -160,8 +162,12 @@ final class ModelTask {
   }
 
   private RunData dataAt(Address server) {
+    return isReachable(server) ? world.executorAt(server).runs.get(run) : null;
+  }
+
+  private boolean isReachable(Address server) {
     ModelExecutor holder = world.executorAt(server);
-    return holder == null || !holder.isReachable() ? null : holder.runs.get(run);
+    return holder != null && holder.isReachable();
   }
 
   private Value fail(Outcome.Failure cause) {

@@ -59,7 +59,7 @@ class PlacementTest {
 
     story.lose("a");
 
-    assertThat(story.launched()).containsExactly("b:1.0", "c:2.0");
+    assertThat(story.launched()).containsExactlyInAnyOrder("b:1.0", "c:2.0");
   }
 
   @Test
@@ -72,17 +72,6 @@ class PlacementTest {
     story.fail("a:0.0");
 
     assertThat(story.launched()).containsExactly("b:0.0");
-  }
-
-  @Test
-  void aRetryNeverWaitsForAnotherExecutor() {
-    story.executors(1, "a", "b");
-    run.job(run.source(2));
-    story.mark();
-
-    story.fail("a:0.0");
-
-    assertThat(story.launched()).containsExactly("a:0.0");
   }
 
   @Test

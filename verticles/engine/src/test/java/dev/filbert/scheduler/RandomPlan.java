@@ -40,7 +40,7 @@ final class RandomPlan {
     this.mapBehaviours =
         world.fickle
             ? List.of(RANDOM)
-            : world.chance(0.5)
+            : world.onlyLethal || world.chance(0.5)
                 ? List.of(BRIEF, SKEWED, SLOW, ACCUMULATING)
                 : List.of(BRIEF, SLOW, ACCUMULATING, RANDOM, RANDOM);
   }

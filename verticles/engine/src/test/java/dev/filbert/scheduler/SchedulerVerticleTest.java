@@ -113,7 +113,7 @@ class SchedulerVerticleTest {
         .extracting(MapStatus::writer)
         .containsExactly(writer);
 
-    end(reader, new FetchFailed(0, 0, writer, "corrupt"));
+    end(reader, new FetchFailed(0, 0, writer, "corrupt", false));
     writeOutput();
     end(executor.next(Launch.class), new ResultValue(new Blob.Inline(List.of()), List.of()));
     assertThat(submitter.next(Deliver.class).stage()).isEqualTo(new StageId(RUN, 1));

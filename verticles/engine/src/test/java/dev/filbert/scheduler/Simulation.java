@@ -30,24 +30,31 @@ final class Simulation {
 
   private final World world;
   private final SchedulerSettings settings;
-  private final List<ModelSubmitter> submitters = new ArrayList<>();
+  private final List<ModelSubmitter> submitters;
   private long term;
 
   private Simulation(World world) {
     this.world = world;
     world.faultless = world.chance(0.08);
-    world.fickle = world.chance(0.25);
+    submitters = world.submitters;
+    world.onlyLethal = !world.faultless && world.chance(0.08);
+    world.together = world.chance(world.onlyLethal ? 0.8 : 0.4);
+    world.fickle = !world.onlyLethal && world.chance(0.25);
     settings =
         new SchedulerSettings(
             world.chance(0.8) ? Mode.FAIR : Mode.FIFO,
             List.of(new PoolShare("heavy", 3, 0), new PoolShare("assured", 1, 2)),
             4,
             4,
+            Duration.ofMillis(world.chance(0.5) ? 10 : 200),
             Duration.ofMillis(100),
             Duration.ofMillis(200),
             Duration.ofMinutes(10),
             new SpeculationPolicy(
-                !world.faultless && world.chance(0.5), 0.5, 1.5, Duration.ofMillis(20)),
+                !world.faultless && !world.onlyLethal && world.chance(0.5),
+                0.5,
+                1.5,
+                Duration.ofMillis(20)),
             1 << 20,
             Duration.ofSeconds(1),
             Duration.ofNanos(Connection.TIMEOUT * 1000),
@@ -74,17 +81,17 @@ final class Simulation {
   }
 
   private void storm() {
-    elect();
     for (int i = world.random.nextInt(4); i >= 0; i--) {
       ModelExecutor.join(world);
     }
+    elect();
     for (int i = world.chance(0.3) ? 2 : 1; i > 0; i--) {
       ModelSubmitter submitter = new ModelSubmitter(world);
       submitters.add(submitter);
       submitter.start();
     }
     world.runFor(2 * MS);
-    world.stormy = !world.faultless;
+    world.stormy = !world.faultless && !world.onlyLethal;
     world.frameFaultRate = world.any(List.of(0.0, 0.01, 0.05, 0.2));
     long length = world.random.nextLong(300 * MS, 4 * SECOND);
     for (int i = world.random.nextInt(2, 8); i > 0; i--) {
@@ -93,19 +100,25 @@ final class Simulation {
     for (int i = world.faultless ? 0 : world.random.nextInt(8); i > 0; i--) {
       world.within(length, this::strike);
     }
+    if (world.onlyLethal) {
+      world.within(length / 2, () -> startJob(Behaviour.LETHAL));
+    }
     world.runFor(length);
     world.stormy = false;
   }
 
   private void startJob() {
+    startJob(
+        world.fault(0.05)
+            ? world.any(List.of(Behaviour.THROWING, Behaviour.LETHAL))
+            : world.any(List.of(Behaviour.BRIEF, Behaviour.SKEWED, Behaviour.SLOW)));
+  }
+
+  private void startJob(Behaviour behaviour) {
     ModelSubmitter submitter = world.any(submitters);
     if (submitter.runs.isEmpty() || world.chance(0.15)) {
       submitter.openRun();
     }
-    Behaviour behaviour =
-        world.fault(0.05)
-            ? world.any(List.of(Behaviour.THROWING, Behaviour.LETHAL))
-            : world.any(List.of(Behaviour.BRIEF, Behaviour.SKEWED, Behaviour.SLOW));
     world.any(submitter.runs.values()).startJob(behaviour);
   }
 
@@ -114,7 +127,7 @@ final class Simulation {
       return;
     }
     ModelSubmitter submitter = world.any(submitters);
-    int kind = world.random.nextInt(20);
+    int kind = world.random.nextInt(-3, 20);
     if (kind < 9 && !world.executors.isEmpty()) {
       strike(world.any(world.executors), kind);
     } else if (kind < 13) {
@@ -133,6 +146,9 @@ final class Simulation {
 
   private void strike(ModelExecutor executor, int kind) {
     switch (kind) {
+      case -3 -> executor.breakDisk();
+      case -2 -> executor.loseScratchFolder();
+      case -1 -> executor.sicken();
       case 0, 1, 2 -> {
         world.count("executor crashed");
         executor.die(false);
@@ -179,7 +195,11 @@ final class Simulation {
   }
 
   private void elect() {
-    new ModelScheduler(world, ++term, settings, this::provoke, () -> takeOver(0.9)).lead();
+    String node =
+        world.together && !world.executors.isEmpty()
+            ? world.executors.get(0).address.node()
+            : "apart";
+    new ModelScheduler(world, ++term, node, settings, this::provoke, () -> takeOver(0.9)).lead();
   }
 
   /** Faults do most harm just after something has been built, so they often come then. */

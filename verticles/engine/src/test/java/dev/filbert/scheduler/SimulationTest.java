@@ -22,6 +22,10 @@ class SimulationTest {
             "executor crashed",
             "scheduler crashed",
             "submitter crashed",
+            "convicted by the submitter",
+            "scratch folder lost",
+            "rested for its disk",
+            "rested for its failures",
             "two leaders");
   }
 

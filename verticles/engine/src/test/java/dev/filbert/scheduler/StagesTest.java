@@ -240,6 +240,7 @@ class StagesTest {
             "StageSubmitted",
             "AttemptStarted",
             "AttemptEnded",
+            "Suspected",
             "AttemptStarted",
             "StageCompleted",
             "AttemptEnded");

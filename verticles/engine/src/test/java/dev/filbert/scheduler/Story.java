@@ -28,6 +28,7 @@ import dev.filbert.protocol.Outcome.MapOutput;
 import dev.filbert.protocol.Outcome.ResultValue;
 import dev.filbert.protocol.Outcome.Threw;
 import dev.filbert.protocol.ToExecutor.Launch;
+import dev.filbert.protocol.ToExecutor.Ping;
 import dev.filbert.protocol.ToSubmitter.Deliver;
 import dev.filbert.scheduler.Turn.Effect;
 import dev.filbert.scheduler.Turn.Event;
@@ -47,7 +48,7 @@ import java.util.Map;
 /**
  * A scheduler's core with scripted peers. A task is named "stage.partition", and a launch
  * "executor:stage.partition". Unless a test takes over, attempts start when they are launched,
- * values are confirmed, and tracker writes succeed.
+ * pings are answered, values are confirmed, tracker writes succeed, and retries do not pause.
  */
 final class Story {
   static final Address SUBMITTER = address("submitter");
@@ -69,6 +70,7 @@ final class Story {
   final List<Effect> effects = new ArrayList<>();
   final List<Open> open = new ArrayList<>();
   boolean autoStart = true;
+  boolean autoAnswer = true;
   boolean autoConfirm = true;
   boolean autoPublish = true;
 
@@ -82,11 +84,11 @@ final class Story {
   }
 
   private Story(Object[] overrides, long term, boolean local) {
-    Settings settings = Settings.of(new JsonObject());
+    Settings settings = Settings.of(new JsonObject()).with("scheduler.retry-delay", "0ms");
     for (int i = 0; i < overrides.length; i += 2) {
       settings = settings.with((String) overrides[i], overrides[i + 1]);
     }
-    core = new Scheduler(term, SchedulerSettings.of(settings, local));
+    core = new Scheduler(term, "leader", SchedulerSettings.of(settings, local));
     request(new RegisterSubmitter(address("submitter-blocks")));
   }
 
@@ -99,7 +101,8 @@ final class Story {
   }
 
   static Address address(String name) {
-    return new Address("node", "host", name);
+    // "a@leader" is on the scheduler's node, and "a@submitter" on the submitter's.
+    return new Address(name.substring(name.indexOf('@') + 1), "host", name);
   }
 
   static ExecutorInfo info(String name, String host, int cores) {
@@ -236,10 +239,18 @@ final class Story {
   }
 
   void failFetch(String name, HeldOutput output) {
+    failFetch(name, output, false);
+  }
+
+  void failFetch(String name, HeldOutput output, boolean unreachable) {
     end(
         name,
         new FetchFailed(
-            output.stage().number(), output.partition(), output.status().writer(), "corrupt"));
+            output.stage().number(),
+            output.partition(),
+            output.status().writer(),
+            "corrupt",
+            unreachable));
   }
 
   /** Has an open attempt cache its partition of a dataset. */
@@ -299,6 +310,9 @@ final class Story {
       if (autoStart) {
         pending.add(new Event.Received(send.peer(), new Running(launch.attempt())));
       }
+    } else if (effect instanceof Effect.Send send && send.message() instanceof Ping && autoAnswer) {
+      pending.add(
+          new Event.Received(send.peer(), new Heartbeat(List.of(), 0, ExecutorMetrics.NONE)));
     } else if (effect instanceof Effect.Send send && send.message() instanceof Deliver value) {
       if (autoConfirm) {
         pending.add(new Event.Received(SUBMITTER, new Confirm(value.attempt(), null)));

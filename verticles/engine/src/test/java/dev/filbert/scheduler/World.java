@@ -34,6 +34,7 @@ final class World {
   final boolean tracing;
   final List<ModelScheduler> schedulers = new ArrayList<>();
   final List<ModelExecutor> executors = new ArrayList<>();
+  final List<ModelSubmitter> submitters = new ArrayList<>();
   final Map<Entry, List<MapStatus>> tracker = new LinkedHashMap<>();
 
   /** What each attempt really computed, whatever became of it. */
@@ -50,6 +51,17 @@ final class World {
 
   /** Whether this seed concentrates on chains of shuffles that change, and on failovers. */
   boolean fickle;
+
+  /** Whether each scheduler shares a process with an executor, so that they die together. */
+  boolean together;
+
+  /**
+   * Whether one task that kills JVMs is the only fault. It then has no copy, and no rollback kills
+   * it, either of which may cost another JVM before the first loss is noticed.
+   */
+  boolean onlyLethal;
+
+  int killedByTask;
 
   private final PriorityQueue<Step> steps = new PriorityQueue<>();
   private long now;
@@ -116,7 +128,8 @@ final class World {
   }
 
   Address newAddress(String role) {
-    return new Address("node", "host" + random.nextInt(2), role + names++);
+    String name = role + names++;
+    return new Address(name, "host" + random.nextInt(2), name);
   }
 
   ModelExecutor executorAt(Address address) {

@@ -24,6 +24,7 @@ enum Engine {
     return new FilbertOptions()
         .setMaster(master)
         .set("work-dir", workFolder)
+        .set("scheduler.retry-delay", "0ms")
         .set("scheduler.resubmit-delay", "1ms")
         .set("scheduler.locality-wait", "10ms")
         // A broadcast join's order depends on what a job asks. Queries tries those.

@@ -93,12 +93,14 @@ final class ExecutorRoster implements Consumer<ToSubmitter.Notice> {
   }
 
   private static JsonObject describe(ExecutorState executor) {
-
-    return describe(executor.info())
-        .put("running", executor.running())
-        .put("stuckCores", executor.stuckCores())
-        .put("draining", executor.draining())
-        .put("metrics", fields(executor.metrics()));
+    JsonObject json =
+        describe(executor.info())
+            .put("running", executor.running())
+            .put("stuckCores", executor.stuckCores())
+            .put("draining", executor.draining())
+            .put("metrics", fields(executor.metrics()));
+    String resting = executor.resting();
+    return resting == null ? json : json.put("resting", Clip.REASON.of(resting));
   }
 
   private static JsonObject fields(Record record) {
