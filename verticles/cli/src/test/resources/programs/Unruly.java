@@ -34,7 +34,7 @@ public class Unruly implements Program {
 
   static void hoard() {
     while (true) {
-      HOARD.add(new byte[1000]);
+      HOARD.add(new byte[50_000]);
     }
   }
 

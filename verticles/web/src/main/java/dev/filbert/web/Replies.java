@@ -1,5 +1,6 @@
 package dev.filbert.web;
 
+import java.util.stream.Stream;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
@@ -21,7 +22,7 @@ final class Replies {
     text(request, status, JSON, body.encode());
   }
 
-  static void text(RoutingContext request, int status, String type, String body) {
+  static void text(RoutingContext request, int status, String type, String... parts) {
     HttpServerResponse response = request.response();
     if (!response.closed() && !response.headWritten()) {
       response
@@ -29,7 +30,8 @@ final class Replies {
           .putHeader("Content-Type", type)
           .putHeader("Cache-Control", "no-store")
           .putHeader("X-Content-Type-Options", "nosniff");
-      end(request, body.length(), () -> Buffer.buffer(body));
+      int size = Stream.of(parts).mapToInt(String::length).sum();
+      end(request, size, () -> Buffer.buffer(String.join("", parts)));
     }
   }
 

@@ -199,7 +199,7 @@ final class Routes {
             reply -> {
               if (reply.containsKey("json")) {
                 Replies.text(
-                    request, 200, Replies.JSON, "{\"result\":" + reply.getString("json") + "}");
+                    request, 200, Replies.JSON, "{\"result\":", reply.getString("json"), "}");
               } else {
                 Replies.json(request, 202, reply);
               }

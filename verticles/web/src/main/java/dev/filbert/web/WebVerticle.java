@@ -2,6 +2,7 @@ package dev.filbert.web;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.filbert.spi.Prerequisite;
 import dev.filbert.cluster.Secrets;
 import dev.filbert.config.Settings;
 import io.vertx.core.Future;
@@ -31,6 +32,7 @@ public final class WebVerticle extends VerticleBase {
 
   @Override
   public Future<?> start() {
+    Prerequisite.requireForHttp();
     Settings settings = Settings.of(config());
     HttpServerOptions options = serverOptions(settings);
     WorkerExecutor workers = FilbertRoutes.workers(vertx);
