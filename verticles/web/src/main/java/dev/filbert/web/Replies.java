@@ -1,12 +1,12 @@
 package dev.filbert.web;
 
-import java.util.stream.Stream;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.RoutingContext;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Writes the API's responses. */
 final class Replies {

@@ -2,9 +2,9 @@ package dev.filbert.web;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.filbert.spi.Prerequisite;
 import dev.filbert.cluster.Secrets;
 import dev.filbert.config.Settings;
+import dev.filbert.spi.Prerequisite;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.WorkerExecutor;

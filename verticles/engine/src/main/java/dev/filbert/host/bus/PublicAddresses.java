@@ -42,7 +42,7 @@ public final class PublicAddresses {
 
   private final Context context;
   private final Fabric fabric;
-
+  private final Submitter submitter;
   private final RunHost host;
   private final ProgramShelf shelf;
   private final BlockingPool pool;
@@ -70,7 +70,7 @@ public final class PublicAddresses {
       @Nullable RunStore store) {
     this.context = context;
     this.fabric = fabric;
-
+    this.submitter = submitter;
     this.host = host;
     this.shelf = shelf;
     this.pool = pool;
@@ -179,6 +179,12 @@ public final class PublicAddresses {
     JsonArray troubles = new JsonArray();
     if (host.isDraining()) {
       troubles.add("The node is stopping.");
+    }
+    if (submitter.clusterState().stream()
+        .flatMap(cluster -> cluster.executors().stream())
+        .filter(executor -> executor.info().blockServer().node().equals(fabric.nodeId()))
+        .anyMatch(own -> own.diskFault() != null)) {
+      troubles.add("The work folder cannot be used.");
     }
     if (archivist.isStoreFull()) {
       troubles.add("The run store is full.");
