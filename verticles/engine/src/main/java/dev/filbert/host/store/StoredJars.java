@@ -1,15 +1,12 @@
 package dev.filbert.host.store;
 
+import dev.filbert.code.CodeDigest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.DigestInputStream;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
-import java.util.HexFormat;
 
 /** Uploaded jars, each once however many runs use it, in parts that suit any heap. */
 record StoredJars(Sql sql) {
@@ -20,7 +17,7 @@ record StoredJars(Sql sql) {
 
   /** Returns its digest. */
   String put(Path jar) throws IOException {
-    String digest = digestOf(jar);
+    String digest = CodeDigest.sha256(jar);
     sql.change(
         "insert into filbert_jars values (?, ?, ?) on conflict (digest) do update set used ="
             + " excluded.used",
@@ -48,7 +45,7 @@ record StoredJars(Sql sql) {
         out.write(sql.first(query, row -> row.getBytes(1), digest, part).orElse(new byte[0]));
       }
     }
-    if (!digestOf(to).equals(digest)) {
+    if (!CodeDigest.sha256(to).equals(digest)) {
       throw new IOException("the stored copy of its upload is damaged");
     }
   }
@@ -63,15 +60,5 @@ record StoredJars(Sql sql) {
   private int partsOf(String digest) {
     String query = "select count(*) from filbert_jar_parts where jar = ?";
     return sql.first(query, row -> row.getInt(1), digest).orElseThrow();
-  }
-
-  private static String digestOf(Path jar) throws IOException {
-    try (var in =
-        new DigestInputStream(Files.newInputStream(jar), MessageDigest.getInstance("SHA-256"))) {
-      in.transferTo(OutputStream.nullOutputStream());
-      return HexFormat.of().formatHex(in.getMessageDigest().digest());
-    } catch (NoSuchAlgorithmException e) {
-      throw new LinkageError("Every Java runtime has SHA-256.", e);
-    }
   }
 }
