@@ -7,8 +7,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.filbert.FilbertOptions;
 import dev.filbert.Run;
+import dev.filbert.executor.ExecutorVerticle;
 import dev.filbert.log.Capture;
+import dev.filbert.result.ResultGetterVerticle;
+import dev.filbert.scheduler.SchedulerVerticle;
+import dev.filbert.web.WebVerticle;
 import dev.filbert.web.testing.Site;
+import io.vertx.core.Deployable;
+import io.vertx.core.DeploymentOptions;
+import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -277,6 +284,38 @@ class RunPagesTest {
 
     page.lacks("#shared");
     assertThat(site.get("/shared").json().getJsonArray("datasets")).isEmpty();
+  }
+
+  @Test
+  void anExecutorWhoseDiskFailsIsShownAsRestingWithTheReason() {
+    DASHBOARD.expectErrors(".*(net::ERR_|status of 401).*");
+    FilbertOptions options =
+        new FilbertOptions().set("web.port", 0).set("cluster.heartbeat-interval", "20ms");
+    Path work = folder.resolve("work");
+    WebVerticle web = new WebVerticle();
+    Vertx vertx = Vertx.vertx();
+    try {
+      for (Deployable verticle :
+          List.of(
+              new SchedulerVerticle(), new ExecutorVerticle(), new ResultGetterVerticle(), web)) {
+        vertx.deployVerticle(verticle, new DeploymentOptions().setConfig(options.toJson())).await();
+      }
+      JsonObject second = options.set("work-dir", work.toString()).toJson();
+      vertx
+          .deployVerticle(new ExecutorVerticle(), new DeploymentOptions().setConfig(second))
+          .await();
+      page.load("http://127.0.0.1:" + web.port() + "/#/executors");
+      page.find("input[name=token]").sendKeys(site.token(), Keys.ENTER);
+
+      eventually()
+          .until(
+              () ->
+                  (work.toFile().delete() || !Files.exists(work)) && work.toFile().createNewFile());
+
+      page.shows("#live tbody", "resting", work.toString(), "idle");
+    } finally {
+      vertx.close().await();
+    }
   }
 
   @Test
