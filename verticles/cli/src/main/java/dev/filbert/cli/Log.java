@@ -32,7 +32,7 @@ import org.slf4j.spi.SLF4JServiceProvider;
  */
 public final class Log implements SLF4JServiceProvider {
   private static final String BUS = "io.vertx.core.eventbus.impl.clustered.";
-  private static final AtomicReference<String> lastBusWarning = new AtomicReference<>("");
+  private static final AtomicReference<String> lastWarning = new AtomicReference<>("");
   private static volatile boolean verbose;
   private static volatile boolean server;
   private static volatile boolean silent;
@@ -139,13 +139,13 @@ public final class Log implements SLF4JServiceProvider {
         Watchdog.notice(failure);
       }
       String text = String.valueOf(MessageFormatter.basicArrayFormat(pattern, arguments));
-      if (!verbose && name.startsWith(BUS)) {
-        // Whatever is sent to a node that has died fails in the same way.
-        if (text.equals(lastBusWarning.getAndSet(text))) {
+      if (!verbose && (name.startsWith(BUS) || name.endsWith(".BlockedThreadChecker"))) {
+        // A peer's death or this node's pause causes these, the former for every message.
+        if (text.equals(lastWarning.getAndSet(text))) {
           return;
         }
         failure = null;
-      } else if (!verbose && isBusFailingTwice(failure)) {
+      } else if (!verbose && isEchoOfALostPeer(text, failure)) {
         return;
       }
       if (server || verbose) {
@@ -167,8 +167,11 @@ public final class Log implements SLF4JServiceProvider {
           .print(Printable.lines(text).replace("\n", "\n  ") + "\n");
     }
 
-    /** Vert.x 5.2 may fail a write to a closed connection a second time, and throws at itself. */
-    private static boolean isBusFailingTwice(@Nullable Throwable failure) {
+    private boolean isEchoOfALostPeer(String text, @Nullable Throwable failure) {
+      if (name.equals("io.vertx.core.net.impl.ConnectionBase")) {
+        return text.startsWith("Connection reset");
+      }
+      // Vert.x 5.2 may fail a write to a closed connection a second time, and throws at itself.
       return failure instanceof IllegalStateException
           && "Promise already completed".equals(failure.getMessage())
           && Stream.of(failure.getStackTrace())
