@@ -3,6 +3,7 @@ package dev.filbert.delta;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.filbert.Filbert;
+import dev.filbert.FilbertOptions;
 import dev.filbert.Run;
 import dev.filbert.Sink;
 import dev.filbert.Source;
@@ -36,7 +37,10 @@ abstract class Tables {
 
   @BeforeAll
   static void start() {
-    filbert = Filbert.start("local[2,2]").await();
+    filbert =
+        Filbert.start(
+                new FilbertOptions().setMaster("local[2,2]").set("scheduler.retry-delay", "1ms"))
+            .await();
   }
 
   @AfterAll

@@ -191,9 +191,10 @@ final class Recovery {
       stage.setback = new Stage.Setback(blamed, failure);
     }
     state.agenda.hold(reader.run, state.settings.resubmitDelay());
+    // Damage shows only when it is read, so a second case is taken for the loss of its storage.
+    boolean all = fetch.unreachable() || stage.distrusted.contains(holder.peer);
     String reason = "a fetch from " + holder + " failed";
-    loseOutputs(
-        state, holder, writer -> fetch.unreachable() || writer.equals(fetch.writer()), reason);
+    loseOutputs(state, holder, writer -> all || writer.equals(fetch.writer()), reason);
   }
 
   static void loseOutputs(
@@ -213,6 +214,7 @@ final class Recovery {
         if (setback != null) {
           stage.setback = null;
           stage.wave++;
+          setback.blamed().forEach(holder -> stage.distrusted.add(holder.peer));
           String failure = setback.latestFailure();
           if (!setback.blamed().stream().allMatch(ExecutorSession::isOrderly)
               && chargeRound(stage, failure)) {

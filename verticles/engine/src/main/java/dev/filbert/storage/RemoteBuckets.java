@@ -6,14 +6,18 @@ import dev.filbert.transport.Message;
 import dev.filbert.transport.Service;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /** Fetches buckets from another node in bounded chunks, always one chunk ahead of the reader. */
 final class RemoteBuckets implements BucketStream, Frames {
   private static final int MAX_BLOCKS_PER_CALL = 512;
 
-  /** For this long, a call to a member of the cluster that fails is made again. */
-  private static final long RETRY_NANOS = 1_000_000_000;
+  /** The pauses between the calls to a member of the cluster add up to this. */
+  private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** A call that took this long to fail met no passing fault. */
+  private static final long TIMED_OUT_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private final Fabric fabric;
   private final Service service;
@@ -100,7 +104,9 @@ final class RemoteBuckets implements BucketStream, Frames {
       try {
         return (BlockCalls.Chunk) Waiting.forBlock(ahead, "Cannot fetch from " + server.host());
       } catch (BlockUnreadableException unanswered) {
-        if (!fabric.hasNode(server.node()) || System.nanoTime() + pause - start > RETRY_NANOS) {
+        if (!fabric.hasNode(server.node())
+            || pause > RETRY_NANOS / 2
+            || System.nanoTime() - start > TIMED_OUT_NANOS) {
           throw unanswered;
         }
         LockSupport.parkNanos(pause);

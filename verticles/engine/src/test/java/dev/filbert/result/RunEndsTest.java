@@ -28,7 +28,11 @@ class RunEndsTest {
 
   @BeforeAll
   static void start() {
-    var options = new FilbertOptions().setMaster("local[2]").set("scheduler.max-task-failures", 4);
+    var options =
+        new FilbertOptions()
+            .setMaster("local[2]")
+            .set("scheduler.max-task-failures", 4)
+            .set("scheduler.retry-delay", "1ms");
     filbert = Filbert.start(options).await();
   }
 

@@ -85,6 +85,7 @@ final class Auditor {
   private final Set<TaskId> started = new HashSet<>();
   private final Set<StageId> provenBrief = new HashSet<>();
   private final Set<Epoch> readable = new HashSet<>();
+  private final Set<StageId> setBack = new HashSet<>();
   private final Set<AttemptId> published = new HashSet<>();
   private final Set<AttemptId> dropped = new HashSet<>();
   private final Map<TaskId, Throw> latestThrows = new HashMap<>();
@@ -149,10 +150,12 @@ final class Auditor {
       return;
     } else if (message instanceof Ended ended) {
       Launch launch = account.open.remove(ended.attempt());
-      onlyLoss =
-          ended.outcome() instanceof FetchFailed fetch && !fetch.unreachable()
-              ? fetch.writer()
-              : null;
+      if (launch != null
+          && ended.outcome() instanceof FetchFailed fetch
+          && setBack.add(launch.stage())
+          && !fetch.unreachable()) {
+        onlyLoss = fetch.writer();
+      }
       reportIsStale =
           ended.outcome() instanceof FetchFailed fetch && dropped.contains(fetch.writer());
       if (launch != null && ended.outcome() instanceof Outcome.Failure) {

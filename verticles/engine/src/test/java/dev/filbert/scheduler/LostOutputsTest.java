@@ -109,6 +109,21 @@ class LostOutputsTest {
   }
 
   @Test
+  void aHolderWhoseOutputsAreUnreadableInASecondRoundLosesThemAll() {
+    story.lose("b");
+    run.job(run.shuffle(1, run.source(3)));
+    HeldOutput first = story.write("0.0", 0);
+    HeldOutput second = story.write("0.1", 0);
+    story.write("0.2");
+    recompute(first, "1.0", 0);
+
+    story.failFetch("1.0", second);
+    story.pass(200);
+
+    assertThat(story.last(StageSubmitted.class).missing()).containsExactly(0, 1, 2);
+  }
+
+  @Test
   void theOutputsThatHoldersThenFindMissingRunAgainInTheSameRound() {
     run.job(run.shuffle(1, run.source(3)));
     HeldOutput first = story.write("a:0.0", 0);

@@ -1,6 +1,7 @@
 package dev.filbert.formats;
 
 import dev.filbert.Filbert;
+import dev.filbert.FilbertOptions;
 import dev.filbert.Run;
 import dev.filbert.Source;
 import dev.filbert.io.FileSink;
@@ -47,7 +48,10 @@ abstract class SinkFixture {
 
   @BeforeAll
   static void start() {
-    filbert = Filbert.start("local[2,2]").await();
+    filbert =
+        Filbert.start(
+                new FilbertOptions().setMaster("local[2,2]").set("scheduler.retry-delay", "1ms"))
+            .await();
     run = filbert.newRun("test");
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.filbert.Dataset;
 import dev.filbert.Filbert;
+import dev.filbert.FilbertOptions;
 import dev.filbert.JobFailedException;
 import dev.filbert.Run;
 import dev.filbert.Sink;
@@ -35,7 +36,10 @@ abstract class DatabaseJobs {
   @BeforeAll
   static void startFilbert() {
     TimeZone.setDefault(TimeZone.getTimeZone("America/New_York"));
-    filbert = Filbert.start("local[2,2]").await();
+    filbert =
+        Filbert.start(
+                new FilbertOptions().setMaster("local[2,2]").set("scheduler.retry-delay", "1ms"))
+            .await();
   }
 
   @AfterAll

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.filbert.Accumulator;
 import dev.filbert.Dataset;
 import dev.filbert.Filbert;
+import dev.filbert.FilbertOptions;
 import dev.filbert.JobFailedException;
 import dev.filbert.Run;
 import dev.filbert.TaskContext;
@@ -41,7 +42,10 @@ class FilesInJobsTest {
 
   @BeforeAll
   static void start() {
-    filbert = Filbert.start("local[2,3]").await();
+    filbert =
+        Filbert.start(
+                new FilbertOptions().setMaster("local[2,3]").set("scheduler.retry-delay", "1ms"))
+            .await();
   }
 
   @AfterAll
