@@ -10,11 +10,13 @@ import dev.filbert.host.journal.Page;
 import dev.filbert.host.journal.Tries;
 import dev.filbert.id.AttemptId;
 import dev.filbert.protocol.ToSubmitter;
+import dev.filbert.submitter.PlanNote;
 import dev.filbert.submitter.RunObserver;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.json.JsonObject;
 import io.vertx.core.streams.ReadStream;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
@@ -213,6 +215,11 @@ final class Lifecycle implements RunObserver {
   public void jobStarted(int job, String callSite) {
     journal.jobStarted(job, callSite);
     host.changed(hosted);
+  }
+
+  @Override
+  public void stagePlanned(int stage, List<PlanNote> notes) {
+    journal.stagePlanned(stage, notes);
   }
 
   @Override

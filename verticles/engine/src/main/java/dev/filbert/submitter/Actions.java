@@ -267,6 +267,7 @@ public final class Actions {
               var code = new StageCode(null, terminal, Math.max(1, dataset.tables));
               var spec = new SubmittedJob.Spec(call.site, needed, dataset.id, partitions, code);
               SubmittedJob<?> job = run.start(spec, allowed, receiver);
+              run.observer().stagePlanned(job.stage.id(), StageText.notesOf(dataset));
               if (resumption != null) {
                 resumption.additions.started(call, job);
               }

@@ -159,6 +159,7 @@ final class Publisher {
 
   private StagePlan mapStage(
       PlannedDataset reader, PlannedDataset.Shuffle shuffle, Routing routing) {
+    run.observer().stagePlanned(shuffle.stage(), StageText.notesOf(shuffle.mapped()));
     int tables = shuffle.mapped().tables + (shuffle.combining() == null ? 0 : 1);
     var code =
         new StageCode(

@@ -5,11 +5,15 @@ import dev.filbert.protocol.ToSubmitter;
 import io.vertx.core.Future;
 import io.vertx.core.json.JsonObject;
 import io.vertx.core.streams.ReadStream;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Follows a run for its watchers. The notifications come on the result getter's context. */
 public interface RunObserver {
   void jobStarted(int job, String callSite);
+
+  /** It precedes all notices about the stage. */
+  void stagePlanned(int stage, List<PlanNote> notes);
 
   /** What the scheduler says. It may still arrive for a job that has ended. */
   void notice(ToSubmitter.RunNotice notice);
