@@ -116,6 +116,12 @@
     <profile>
       <id>spring-boot</id>
       <activation><property><name>spring-boot</name></property></activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework</groupId>
+          <artifactId>spring-core</artifactId>
+        </dependency>
+      </dependencies>
       <dependencyManagement>
         <dependencies>
           <dependency>

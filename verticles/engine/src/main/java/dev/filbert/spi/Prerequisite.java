@@ -3,37 +3,36 @@ package dev.filbert.spi;
 import io.vertx.core.http.HttpMethod;
 import java.net.URL;
 import java.util.StringJoiner;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A library whose version the application may choose. It is judged by which classes it has, since
- * merged jars lose their manifests, and no class is loaded for that.
+ * merged jars lose their manifests, and a start loads most of those classes anyway.
  */
 public enum Prerequisite {
   VERTX(
       "Vert.x 5",
-      "io/vertx/core/Vertx",
-      "io/vertx/core/VerticleBase",
+      "io.vertx.core.Vertx",
+      "io.vertx.core.VerticleBase",
       "io.vertx:vertx-stack-depchain"),
   NETTY(
       "Netty 4.2",
-      "io/netty/channel/Channel",
-      "io/netty/channel/MultiThreadIoEventLoopGroup",
+      "io.netty.channel.Channel",
+      "io.netty.channel.MultiThreadIoEventLoopGroup",
       "io.netty:netty-bom"),
   JACKSON(
       "Jackson 2.16",
-      "com/fasterxml/jackson/core/JsonParser",
-      "com/fasterxml/jackson/core/StreamWriteConstraints",
+      "com.fasterxml.jackson.core.JsonParser",
+      "com.fasterxml.jackson.core.StreamWriteConstraints",
       "com.fasterxml.jackson:jackson-bom"),
   HAZELCAST(
       "Hazelcast 5.4",
-      "com/hazelcast/core/Hazelcast",
-      "com/hazelcast/config/UserCodeNamespaceConfig",
+      "com.hazelcast.core.Hazelcast",
+      "com.hazelcast.config.UserCodeNamespaceConfig",
       "com.hazelcast:hazelcast"),
   VERTX_HAZELCAST(
       "vertx-hazelcast 5",
-      "io/vertx/spi/cluster/hazelcast/HazelcastClusterManager",
-      "io/vertx/spi/cluster/hazelcast/spi/HazelcastObjectProvider",
+      "io.vertx.spi.cluster.hazelcast.HazelcastClusterManager",
+      "io.vertx.spi.cluster.hazelcast.spi.HazelcastObjectProvider",
       "io.vertx:vertx-hazelcast");
 
   private final String oldest;
@@ -70,7 +69,7 @@ public enum Prerequisite {
   private static void require(String user, Prerequisite... libraries) {
     StringJoiner faults = new StringJoiner("\n");
     for (Prerequisite library : libraries) {
-      if (find(library.sinceOldest) == null) {
+      if (!library.isRecent()) {
         faults.add(user + " needs " + library.oldest + " or later, " + library.faultAndRemedy());
       }
     }
@@ -80,14 +79,22 @@ public enum Prerequisite {
   }
 
   private String faultAndRemedy() {
-    URL old = find(inEveryVersion);
+    URL old =
+        Prerequisite.class
+            .getClassLoader()
+            .getResource(inEveryVersion.replace('.', '/') + ".class");
     return old == null
         ? "which is not on the class path. Add it, or remove its exclusion from your build."
         : "but %s is older. Put a newer %s first in your build's dependency management."
             .formatted(old.getPath().replaceAll(".*/([^/]+\\.jar)/?!.*", "$1"), artifact);
   }
 
-  private static @Nullable URL find(String type) {
-    return Prerequisite.class.getClassLoader().getResource(type + ".class");
+  private boolean isRecent() {
+    try {
+      Class.forName(sinceOldest, false, Prerequisite.class.getClassLoader());
+      return true;
+    } catch (ClassNotFoundException | NoClassDefFoundError absent) {
+      return false;
+    }
   }
 }
