@@ -80,6 +80,9 @@ final class CombineTable {
 
   private long measuredAt;
 
+  /** Whether the aggregates last grew by about what was added, as lists do. */
+  private boolean keepsAll;
+
   /** When {@link #added} reaches this, the aggregates, which may grow, are measured again. */
   private long nextMeasure = 1;
 
@@ -209,6 +212,7 @@ final class CombineTable {
     intoFlat = null;
     repeats = 0;
     measuredAt = 0;
+    keepsAll = false;
     added = 0;
     nextMeasure = 1;
   }
@@ -242,10 +246,12 @@ final class CombineTable {
     fold.add(totals, ids, batch.columns(), rows, done, count);
     values.measureFrom(totals.size());
     if (totals.layout().objects > 0) {
+      long before = added;
       for (int i = 0; i < count; i++) {
         added +=
             BYTES_PER_VALUE + values.noting(ids[rows[i]], batch.columns().footprintAt(rows[i]));
       }
+      values.objectBytes += keepsAll ? added - before : 0;
       if (added >= nextMeasure) {
         measure(ids, rows, count);
       }
@@ -300,9 +306,15 @@ final class CombineTable {
       int id = Keys.partition(Keys.hash(repeats + i), totals.size());
       sampled += exact.get(id) ? 0 : values.noting(id, totals.footprintAt(id));
     }
-    values.objectBytes = bytes + (long) (sampled / samples * totals.size());
+    bytes += (long) (sampled / samples * totals.size());
+    long gap = added - measuredAt;
+    long grown = bytes - values.objectBytes + (keepsAll ? gap : 0);
+    keepsAll = grown > gap / 2 && grown <= gap;
+    values.objectBytes = bytes;
     measuredAt = added;
-    nextMeasure = added + 1 + Math.min(added / 3, Math.max(USUAL_GAP, values.objectBytes / 3));
+    // Measuring visits all that they hold, so it is rarer while their growth can be foreseen.
+    int part = keepsAll ? 1 : 3;
+    nextMeasure = added + 1 + Math.min(added / part, Math.max(USUAL_GAP, bytes / part));
   }
 
   private static final class Entries implements Iterator<Pair<Object, Object>> {
