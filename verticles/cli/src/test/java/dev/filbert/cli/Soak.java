@@ -134,10 +134,12 @@ class Soak {
     String master = "filbert://" + nodes.get(0).clusterAddress();
     Child guest =
         shell.start("run", jars.get(SUBMITTERS).toString(), "kind=cache", "--master", master);
-    try (var stallers = new Stallers(nodes.get(runs.get() % nodes.size()), TOKEN)) {
+    try (var first = new Stallers(nodes.get(0), TOKEN);
+        var second = new Stallers(nodes.get(1), TOKEN)) {
       String large = start(clients.get(0), upload(clients.get(0), unruly), LARGE_RESULT);
       result(clients.get(0), large);
-      stallers.stallInEveryWay(STALLERS, large);
+      first.stallInEveryWay(STALLERS, large);
+      second.stallInEveryWay(STALLERS, large);
       for (var task : submitters.invokeAll(tasks)) {
         task.get();
       }

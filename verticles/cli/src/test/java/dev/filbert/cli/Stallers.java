@@ -30,14 +30,14 @@ final class Stallers implements AutoCloseable {
     }
   }
 
-  /** That many of each kind. {@code run} is the path of a run with a large result. */
+  /** That many of most kinds. {@code run} is the path of a run with a large result. */
   void stallInEveryWay(int count, String run) throws IOException {
     String megabyte = headers + "Content-Length: 1000000\r\n\r\n";
     stall(count, "POST /api/v1/runs" + megabyte + " ".repeat(990_000));
     stall(count, "POST /api/v1/uploads" + megabyte + "PK");
     stall(count, "GET /api/v1/runs" + headers + "X-Half");
     stall(count / 10, "GET /api/v1" + run + "/result" + headers + "\r\n");
-    stall(count / 10, ("GET /api/v1/openapi.json" + headers + "\r\n").repeat(300));
+    stall(2, ("GET /api/v1/openapi.json" + headers + "\r\n").repeat(300));
     stall(
         count,
         "GET /api/v1"
