@@ -176,21 +176,24 @@ final class Placement {
   private boolean redeem(Match reservation) {
     Task task = reservation.ticket().task();
     ExecutorSession reserved = reservation.executor();
-    boolean wanted = reservation.ticket().isValid();
+    if (!reservation.ticket().isValid()) {
+      reserved.reserveFor(null);
+      return true;
+    }
     Optional<ExecutorSession> quiet =
         Stream.concat(Stream.of(reserved), idle.stream())
             .filter(
                 executor ->
                     executor.isQuiet() && task.accepts(executor) && task.isOutlivedBy(executor))
             .findFirst();
-    if (wanted && quiet.isEmpty() && task.accepts(reserved)) {
+    if (quiet.isEmpty() && task.accepts(reserved)) {
       return false;
     }
     reserved.reserveFor(null);
-    if (wanted && quiet.isPresent()) {
+    if (quiet.isPresent()) {
       quiet.get().reserveFor(task);
       launch(task, quiet.get());
-    } else if (wanted) {
+    } else {
       task.enqueue();
     }
     return true;

@@ -3,12 +3,15 @@ package dev.filbert.scheduler;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.filbert.id.JobId;
+import dev.filbert.protocol.FromExecutor.HeldOutput;
 import dev.filbert.protocol.FromSubmitter.Suspect;
 import dev.filbert.protocol.FromSubmitter.Witnessed;
 import dev.filbert.protocol.ToExecutor.Kill;
+import dev.filbert.protocol.ToExecutor.Launch;
 import dev.filbert.protocol.ToSubmitter.Exposed;
 import dev.filbert.protocol.ToSubmitter.JobFailed;
 import dev.filbert.protocol.ToSubmitter.Unexposed;
+import dev.filbert.shuffle.MapStatus;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -142,6 +145,24 @@ class CrashesTest {
 
     assertThat(story.launched()).containsExactly("a@leader:1.0");
     assertThat(story.all(Kill.class)).isEmpty();
+  }
+
+  @Test
+  void aSuspectWhoseOutputTurnsUpFreesTheExecutorThatWasEmptyingForIt() {
+    story.executors(2, "a", "b");
+    run.job(run.shuffle(1, run.source(2)));
+    Launch lost = story.attempt("a:0.0").launch();
+    story.lose("a");
+    var status = new MapStatus(lost.attempt(), Story.address("a"), new byte[1], 0, 0, 0);
+
+    story.rejoin(
+        "a",
+        List.of(new HeldOutput(lost.stage(), 0, lost.inputs().basis(), status, List.of())),
+        List.of());
+    story.mark();
+    run.job(run.source(3));
+
+    assertThat(story.launched()).containsExactlyInAnyOrder("a:2.0", "b:2.1", "a:2.2");
   }
 
   @Test
