@@ -161,7 +161,7 @@ function gaveUp({ plan, metrics }) {
     minor: metrics.runNanos.sum < NOTICEABLE_NANOS,
     fact:
       notes.map(({ callSite, text }) => `${callSite} ${sentence(text)} `).join('') +
-      `The stage read ${bytes(metrics.bytesRead.sum)} in ${nanos(metrics.runNanos.sum)}.`,
+      `Tasks read ${bytes(metrics.bytesRead.sum)}, and took ${nanos(metrics.runNanos.sum)} in all.`,
     advice: 'explain() shows, without running a job, whether a change removes that.',
   };
 }
@@ -193,7 +193,9 @@ function waiting({ metrics }) {
   if (metrics.runNanos.sum < LONG_NANOS || busy > IDLE_SHARE) return null;
   return {
     kind: 'Little CPU',
-    fact: `Tasks used ${nanos(metrics.cpuNanos.sum)} of CPU in ${nanos(metrics.runNanos.sum)}.`,
+    fact:
+      `Tasks used ${nanos(metrics.cpuNanos.sum)} of CPU in ${nanos(metrics.runNanos.sum)} ` +
+      'of task time.',
     advice:
       'They waited for I/O, a lock, a sleep or another thread, or for a processor on a busy ' +
       'machine. These figures cannot tell which.',
