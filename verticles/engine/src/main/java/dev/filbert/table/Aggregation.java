@@ -124,6 +124,8 @@ public final class Aggregation {
       part.add(Math.max(input, AGGREGATES), inputs.get(input));
     }
     partBytes += part.table.bytes();
+    // Splitting leaves a huge aggregate alone in its part.
+    workspace.noteShortage(0, part.table.bytes() / Math.max(1, part.table.size()));
     part.moveTableTo(parts);
     if (part.overflow != null) {
       parts.results.addAll(part.finishParts(part.overflow));
