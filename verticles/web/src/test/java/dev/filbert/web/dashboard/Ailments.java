@@ -50,6 +50,12 @@ final class Ailments {
     PairDataset<Long, ?> moved =
         switch (args.getString("operator")) {
           case "reduce" -> pairs.reduceByKey(Long::sum, partitions);
+          case "concat" ->
+              pairs.aggregateByKey(
+                  new StringBuilder(),
+                  (text, n) -> text.append(n),
+                  StringBuilder::append,
+                  partitions);
           case "group" -> pairs.groupByKey(partitions);
           case "sort" -> pairs.sortByKey(partitions);
           default -> pairs.join(pairs.mapValues(n -> -n), partitions);

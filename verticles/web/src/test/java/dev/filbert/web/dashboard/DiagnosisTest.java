@@ -115,7 +115,7 @@ class DiagnosisTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"group", "sort"})
+  @ValueSource(strings = {"concat", "group", "sort"})
   void onlyMemoryIsAdvisedWhereOneKeySpills(String operator) {
     showEnded(submit("keyed", "operator", operator, "hot", true), "count");
 
