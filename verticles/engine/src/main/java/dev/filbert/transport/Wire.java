@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Wire {
   /** Rises with every change of a record that nodes exchange. */
-  public static final int PROTOCOL_VERSION = 4;
+  public static final int PROTOCOL_VERSION = 5;
 
   private static final long GREETING_MILLIS = 3000;
   private static final long WARNING_PAUSE_NANOS = TimeUnit.MINUTES.toNanos(1);
