@@ -8,6 +8,7 @@ import dev.filbert.key.Keys;
 import dev.filbert.serial.Footprint;
 import dev.filbert.serial.Snapshots;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -136,10 +137,16 @@ final class HotKeys {
     return count;
   }
 
+  /** An array is a key by its elements, which its own {@code toString} does not show. */
+  private static String spell(Object key) {
+    String inBrackets = Arrays.deepToString(new Object[] {key});
+    return inBrackets.substring(1, inBrackets.length() - 1);
+  }
+
   private static String textOf(Object key) {
     String text;
     try {
-      text = key instanceof String || Footprint.of(key) < MAX_SHOWN_BYTES ? "" + key : null;
+      text = key instanceof String || Footprint.of(key) < MAX_SHOWN_BYTES ? spell(key) : null;
     } catch (RuntimeException | StackOverflowError e) {
       text = null;
     }

@@ -63,6 +63,7 @@ class HotKeysTest {
   void aKeyIsNamedWhateverItsText() {
     assertThat(hottest(n -> null)).isEqualTo(Pair.of("null", (long) RECORDS));
     assertThat(hottest(n -> new Mute(1)).key()).isEqualTo("a " + Mute.class.getName());
+    assertThat(hottest(n -> new int[] {1, 2}).key()).isEqualTo("[1, 2]");
     String faces = "😀".repeat(5000);
     assertThat(hottest(n -> faces).key()).isEqualTo("😀".repeat(100) + "…");
   }

@@ -90,6 +90,7 @@ class DiagnosisTest {
             "It took " + nanos(largest.getJsonObject("metrics").getLong("runNanos")))
         .containsPattern("…” has about (59|60)% of them all");
     assertThat(page.count("main img")).isZero();
+    assertThat(page.text("[data-kind=Skew] bdi bdi")).startsWith(HTML).endsWith("…");
     String watcher = "Bearer " + submitted.getString("watchToken");
     assertThat(Site.send(site.request(shown).setHeader("Authorization", watcher)).text())
         .contains("hotKey")

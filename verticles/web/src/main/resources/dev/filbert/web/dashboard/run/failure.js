@@ -30,7 +30,8 @@ function failedStage(error, jobs, stages) {
 }
 
 const simpleName = (className) => className.slice(className.lastIndexOf('.') + 1);
-const method = (frame) => `${simpleName(frame.class)}.${frame.method}`;
+const method = (frame) =>
+  `${simpleName(frame.class)}.${frame.method.replace(/^lambda\$([^$]+).*/, '$1, in a lambda')}`;
 const place = ({ file = 'unknown source', line }) => (line ? `${file}:${line}` : file);
 
 function trace(thrown, depth) {

@@ -48,7 +48,7 @@ export function findingList(findings) {
       'li',
       { key: kind, class: grave && 'grave', 'data-kind': kind },
       h('span.kind', kind),
-      h('p', fact, ' ', h('span.muted', advice)),
+      h('p', h('bdi', fact), ' ', h('span.muted', advice)),
     );
   return h('ul.findings', findings.map(item));
 }
@@ -119,7 +119,8 @@ function skew({ largest, measured, metrics, omitted, total }) {
   if (measured < 2 || omitted > 0 || recordsRead < least) return null;
   const { sum } = metrics.recordsRead;
   const { hotKey } = largest;
-  const name = hotKey?.text === undefined ? 'One key' : `The key “${hotKey.text}”`;
+  // A key that is written from right to left must not turn the figures after it around.
+  const name = hotKey?.text === undefined ? 'One key' : ['The key “', h('bdi', hotKey.text), '”'];
   const minor = runNanos - ofOthers('runNanos') < NOTICEABLE_NANOS;
   let advice = 'Spread the records more evenly, such as by a repartition before the costly step.';
   if (hotKey?.records >= recordsRead / 2) {
@@ -128,12 +129,13 @@ function skew({ largest, measured, metrics, omitted, total }) {
   return {
     kind: 'Skew',
     minor,
-    fact:
-      `Partition ${largest.partition} holds ${count(recordsRead)} of ${plural(sum, 'record')} ` +
-      `(${percent(recordsRead / sum)}) in ` +
-      `${plural(measured, measured < total ? 'finished partition' : 'partition')}. ` +
-      (hotKey ? `${name} has about ${percent(hotKey.records / sum)} of them all. ` : '') +
+    fact: [
+      `Partition ${largest.partition} holds ${count(recordsRead)} of ${plural(sum, 'record')} `,
+      `(${percent(recordsRead / sum)}) in `,
+      `${plural(measured, measured < total ? 'finished partition' : 'partition')}. `,
+      hotKey && [name, ` has about ${percent(hotKey.records / sum)} of them all. `],
       `It took ${nanos(runNanos)}, against an average of ${nanos(ofOthers('runNanos'))} elsewhere.`,
+    ],
     advice: minor ? 'That cost little time here.' : advice,
   };
 }
