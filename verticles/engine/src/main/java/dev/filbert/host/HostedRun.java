@@ -82,6 +82,10 @@ public final class HostedRun {
     JsonObject detail = masks().hide(journal.report().detail());
     if (program) {
       detail.put("args", masks().args()).put("resumable", ticket.resumable());
+      detail.put("retries", ticket.retries());
+    }
+    if (ticket.timeout() > 0) {
+      detail.put("timeoutMillis", ticket.timeout());
     }
     if (ticket.upload() != null) {
       detail.put(

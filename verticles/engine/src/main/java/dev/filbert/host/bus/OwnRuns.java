@@ -36,7 +36,7 @@ record OwnRuns(Context context, RunHost host, Archivist archivist, BlockingPool 
   }
 
   static String cancelReason(Request request) {
-    request.allowOnly(List.of("id", "job", "stage", "reason", "interrupt"));
+    request.allowOnly(List.of("id", "job", "stage", "try", "reason", "interrupt"));
     return request.text("reason", "Cancelled on request.");
   }
 
@@ -121,8 +121,8 @@ record OwnRuns(Context context, RunHost host, Archivist archivist, BlockingPool 
               .map(
                   news -> resultOf(run.masks().hide(journal.report().summary()), run.resultJson()));
       case LOGS -> Future.succeededFuture(logOf(run.log(), journal.state().label(), request));
-      case CANCEL -> act(run, cancellation(request, run));
-      case KILL -> act(run, kill(request));
+      case CANCEL -> act(run, request, cancellation(request, run));
+      case KILL -> act(run, request, kill(request));
       default -> throw new IllegalStateException(operation + " is not about one run.");
     };
   }
@@ -151,7 +151,7 @@ record OwnRuns(Context context, RunHost host, Archivist archivist, BlockingPool 
   }
 
   private static Function<Run, Future<Boolean>> kill(Request request) {
-    request.allowOnly(List.of("id", "attempt", "stage", "reason", "interrupt"));
+    request.allowOnly(List.of("id", "attempt", "stage", "try", "reason", "interrupt"));
     String attempt = request.name("attempt");
     String stage = request.name("stage");
     String reason = request.text("reason", "Killed on request.");
@@ -164,8 +164,13 @@ record OwnRuns(Context context, RunHost host, Archivist archivist, BlockingPool 
     throw new Refusal(400, "Name either an attempt or a stage.");
   }
 
-  private static Future<JsonObject> act(HostedRun run, Function<Run, Future<Boolean>> action) {
+  /** Ids start again with each try, so a request that is meant for another one finds nothing. */
+  private static Future<JsonObject> act(
+      HostedRun run, Request request, Function<Run, Future<Boolean>> action) {
+    int latest = run.journal().tries().count();
+    boolean meant = request.count("try", latest, 1, Integer.MAX_VALUE) == latest;
     return run.run()
+        .filter(live -> meant)
         .map(action)
         .orElse(Future.succeededFuture(false))
         .map(

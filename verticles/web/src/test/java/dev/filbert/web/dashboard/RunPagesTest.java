@@ -225,6 +225,38 @@ class RunPagesTest {
   }
 
   @Test
+  void whatWasOpenedInOneTryLeavesTheNextAlone() {
+    JsonObject request = JsonObject.of("program", "touchy", "args", args(), "retries", 1);
+    String run = site.post("/runs", request).json().getString("id");
+    page.go("/runs/" + run);
+    page.find(".stage.running").click();
+    page.find("[aria-label='Cancel stage']").click();
+    site.post("/runs/" + run + "/cancel", JsonObject.of("job", "0", "try", 1));
+    page.shows(".notice", "This stage is from try 1", "gone on to try 2");
+    eventually().until(() -> site.get("/runs/" + run + "/stages/0").text().contains("oldest"));
+
+    page.find("dialog .danger").click();
+
+    page.shows("dialog", "It has already ended.");
+    assertThat(site.get("/runs/" + run + "/stages/0").json().getString("state"))
+        .isEqualTo("running");
+  }
+
+  @Test
+  void aRunIsStartedAgainWithItsRetriesAndTimeout() {
+    JsonObject request = JsonObject.of("program", "rows", "retries", 3, "timeout", "5400s");
+    page.go("/start/rows?like=" + site.post("/runs", request).json().getString("id"));
+    assertThat(page.find("[name=timeout]").getDomProperty("value")).isEqualTo("90m");
+
+    page.find("button.primary").click();
+
+    page.find("#result");
+    JsonObject again = site.get(page.path()).json();
+    assertThat(again.getInteger("retries")).isEqualTo(3);
+    assertThat(again.getLong("timeoutMillis")).isEqualTo(5_400_000);
+  }
+
+  @Test
   void aRunThatWaitsForItsRetrySaysSo() {
     JsonObject input = JsonObject.of("input", folder.resolve("none").toString());
     JsonObject request = JsonObject.of("program", "unlisted", "args", input, "retries", 100);

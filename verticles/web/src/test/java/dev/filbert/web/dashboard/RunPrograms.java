@@ -32,9 +32,19 @@ final class RunPrograms {
     filbert
         .register("login", new Login())
         .register("ledger", new Ledger())
+        .register("touchy", RunPrograms::touchy)
         .register("numbers", (run, args) -> Future.succeededFuture(numbers()))
         .register("rows", (run, args) -> Future.succeededFuture(rows()))
         .register("unlisted", (run, args) -> run.textFile(args.getString("input")).count());
+  }
+
+  /** Waits at gate 0, and fails if that job is cancelled. */
+  private static Future<Long> touchy(Run run, JsonObject args) {
+    String gates = args.getString("gates");
+    return run.range(0, 1, 1)
+        .map(n -> Programs.pass(gates, 0))
+        .count()
+        .recover(cancelled -> Future.failedFuture("It was disturbed."));
   }
 
   private static Map<Integer, Object> numbers() {

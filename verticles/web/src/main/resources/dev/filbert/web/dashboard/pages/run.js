@@ -105,7 +105,7 @@ function actions(run) {
 
 function cancel(run) {
   const consequence = 'Its jobs end. What it has already written stays.';
-  return stopButton({ verb: 'Cancel', what: 'run', run: run.id, consequence });
+  return stopButton({ verb: 'Cancel', what: 'run', run, consequence });
 }
 
 function retry({ id, resumable }) {

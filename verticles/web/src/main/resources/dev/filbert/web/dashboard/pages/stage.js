@@ -1,4 +1,4 @@
-import { get, runPath, stagePath } from '../client/api.js';
+import { Problem, get, runPath, stagePath } from '../client/api.js';
 import { cluster } from '../client/cluster.js';
 import { hasEnded } from '../client/live-run.js';
 import { poll } from '../client/poll.js';
@@ -36,7 +36,7 @@ export function stagePage({ draw, signal }, runId, stageId) {
   const path = stagePath(runId, stageId);
   const attempts = new Attempts();
   const timeline = new Timeline(attempts, signal);
-  const list = new AttemptList(runId, attempts, timeline, redraw);
+  const list = new AttemptList(attempts, timeline, redraw);
   let run;
   let stage;
   let attemptsAsOf;
@@ -44,7 +44,12 @@ export function stagePage({ draw, signal }, runId, stageId) {
 
   async function load() {
     // The run is read first: if it had ended by then, what follows is final.
-    run = await get(runPath(runId));
+    const latest = await get(runPath(runId));
+    if (stage && latest.try !== run.try) {
+      const what = `This stage is from try ${run.try}, and is shown as it was last seen.`;
+      throw new Problem(410, `${what} The run has gone on to try ${latest.try}.`);
+    }
+    run = latest;
     stage = await get(path);
     const moved = ['state', 'submissions'].some((field) => stage[field] !== attemptsAsOf?.[field]);
     if (!attemptsAsOf) redraw();
@@ -70,7 +75,7 @@ export function stagePage({ draw, signal }, runId, stageId) {
         ],
         title: [h('span.muted', `Stage ${stage.id} `), callSite(stage.callSite)],
         state: h('span', { id: 'state', role: 'status' }, badge(stage.state, word)),
-        actions: !hasEnded(run) && actions(runId, stage),
+        actions: !hasEnded(run) && actions(run, stage),
       }),
       facts(
         ['Tasks', progress(stage, stage.state)],
@@ -94,7 +99,7 @@ export function stagePage({ draw, signal }, runId, stageId) {
   function attemptPanels(state) {
     if (!attemptsAsOf) return h('section.panel', empty('Reading attempts…'));
     if (attempts.size === 0) return none(state, stage);
-    return [timelinePanel(timeline, attempts), list.view()];
+    return [timelinePanel(timeline, attempts), list.view(run)];
   }
 
   // A loss may be listed only after the run has ended.

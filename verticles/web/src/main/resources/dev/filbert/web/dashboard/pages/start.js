@@ -5,6 +5,19 @@ import { argumentFields, argumentsJson, filledIn } from '../run/arguments.js';
 import { h } from '../view/dom.js';
 import { empty, heading, notice, trouble } from '../view/widgets.js';
 
+/** Each has its name in the API, a label, a placeholder, and its value in an earlier run. */
+const OPTIONS = [
+  ['pool', 'Pool', 'one of its own', (run) => run.pool],
+  ['retries', 'Retries', '0', (run) => run.retries],
+  ['timeout', 'Timeout', 'none, or such as 90s, 10m or 2h', (run) => timeout(run.timeoutMillis)],
+];
+
+function timeout(millis) {
+  const units = Object.entries({ h: 3_600_000, m: 60_000, s: 1000, ms: 1 });
+  const unit = units.find(([, size]) => millis % size === 0);
+  return unit && `${millis / unit[1]}${unit[0]}`;
+}
+
 export function startPage({ draw, signal, query }, name) {
   // A form that is sent again unchanged has the same key, so a lost reply cannot cost a second run.
   const keys = new Map();
@@ -20,8 +33,9 @@ export function startPage({ draw, signal, query }, name) {
     sending = true;
     try {
       const fields = new FormData(event.target);
-      const pool = fields.get('pool').trim() || undefined;
-      const head = JSON.stringify({ program: program.name, pool }).slice(0, -1);
+      const options = OPTIONS.map(([name]) => [name, fields.get(name).trim() || undefined]);
+      const given = { program: program.name, ...Object.fromEntries(options) };
+      const head = JSON.stringify(given).slice(0, -1);
       const request = `${head},"args":${argumentsJson(parameters, fields)}`;
       if (!keys.has(request)) keys.set(request, crypto.getRandomValues(new Uint32Array(4)).join());
       const body = `${request},"idempotencyKey":"${keys.get(request)}"}`;
@@ -42,10 +56,12 @@ export function startPage({ draw, signal, query }, name) {
       { onsubmit: (event) => submit(event, program, parameters) },
       h('div', h('h2', program.name), h('p.muted', program.description)),
       argumentFields(parameters),
-      h(
-        'label.field',
-        h('span', 'Pool ', h('small', 'optional')),
-        h('input', { name: 'pool', value: earlier?.pool, placeholder: 'one of its own' }),
+      OPTIONS.map(([name, label, placeholder, of]) =>
+        h(
+          'label.field',
+          h('span', `${label} `, h('small', 'optional')),
+          h('input', { name, placeholder, value: (earlier && of(earlier)) || null }),
+        ),
       ),
       h('div', { role: 'alert' }, refusal && notice('failed', refusal)),
       h('div', h('button.primary', 'Start run')),

@@ -50,7 +50,7 @@ export class Jobs {
       ['Tasks', (job) => progress(job.progress, job.state), 'extra'],
       ['When', (job) => span(job, from, until), 'extra'],
       ['Duration', (job) => duration(elapsed(job)), 'number'],
-      [h('span.unseen', 'Actions'), (job) => job.state === 'running' && this.#cancel(job)],
+      [h('span.unseen', 'Actions'), (job) => job.state === 'running' && cancel(job, run)],
     ];
     const aside =
       run.jobCount > jobs.length &&
@@ -85,17 +85,17 @@ export class Jobs {
     const toldAbove = run.state === 'failed' && message === run.error?.message;
     return [h('button.link', props, callSite(job.callSite)), !toldAbove && excerpt(message)];
   }
+}
 
-  #cancel(job) {
-    return stopButton({
-      verb: 'Cancel',
-      what: `job ${job.id}`,
-      consequence: 'The action fails in the program, which may end the run.',
-      run: this.#run,
-      target: { job: job.id },
-      short: true,
-    });
-  }
+function cancel(job, run) {
+  return stopButton({
+    verb: 'Cancel',
+    what: `job ${job.id}`,
+    consequence: 'The action fails in the program, which may end the run.',
+    run,
+    target: { job: job.id },
+    short: true,
+  });
 }
 
 function mostTelling(run, jobs) {

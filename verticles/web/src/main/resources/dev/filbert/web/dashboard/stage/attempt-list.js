@@ -15,21 +15,19 @@ const TABS = [
 ];
 
 export class AttemptList {
-  #run;
   #attempts;
   #timeline;
   #redraw;
   #tab;
   #limit = FEW;
 
-  constructor(run, attempts, timeline, redraw) {
-    this.#run = run;
+  constructor(attempts, timeline, redraw) {
     this.#attempts = attempts;
     this.#timeline = timeline;
     this.#redraw = redraw;
   }
 
-  view() {
+  view(run) {
     // The first list that has anything is shown, until the reader chooses or enters one.
     const telling = TABS.find(([name]) => this.#attempts[name].length > 0) ?? TABS[0];
     if (document.querySelector('#attempts:focus-within')) this.#tab ??= telling;
@@ -44,7 +42,7 @@ export class AttemptList {
     return panel(
       { id: 'attempts', title: 'Attempts', aside: h('div.tabs', tabs) },
       rows.length > 0
-        ? table(this.#columns(name), rows.slice(0, this.#limit))
+        ? table(this.#columns(name, run), rows.slice(0, this.#limit))
         : h('p.padded.muted', nothing),
       rows.length > this.#limit &&
         h('p.more', h('button.small', { onclick: showMore }, 'Show more')),
@@ -66,9 +64,9 @@ export class AttemptList {
     );
   }
 
-  #columns(tab) {
+  #columns(tab, run) {
     const own = {
-      running: [[h('span.unseen', 'Actions'), (attempt) => this.#kill(attempt), 'wide number']],
+      running: [[h('span.unseen', 'Actions'), (each) => this.#kill(each, run), 'wide number']],
       unsuccessful: [['Reason', (attempt) => attempt.reason, 'wide prose']],
       slowest: [
         ['Records read', (attempt) => count(attempt.recordsRead), 'wide number'],
@@ -93,13 +91,13 @@ export class AttemptList {
     ];
   }
 
-  #kill(attempt) {
+  #kill(attempt, run) {
     if (attempt.state === 'stuck') return null;
     return stopButton({
       verb: 'Kill',
       what: `attempt at partition ${attempt.partition}`,
       consequence: 'The task is tried again, and this does not count as a failure.',
-      run: this.#run,
+      run,
       target: { attempt: attempt.id },
       short: true,
     });

@@ -26,8 +26,10 @@ export function stopButton({ run, target, ...look }) {
     ),
   ];
   async function act({ reason, interrupt }) {
-    const { found } = await post(`${runPath(run)}/${look.verb.toLowerCase()}`, {
+    const { found } = await post(`${runPath(run.id)}/${look.verb.toLowerCase()}`, {
       ...target,
+      // By now the same id may name something in a later try.
+      try: target && run.try,
       reason: reason.value.trim() || 'Asked for in the dashboard',
       interrupt: interrupt.checked,
     });
