@@ -102,10 +102,9 @@ class DiagnosisTest {
   void eitherAdviceOnASpillRemovesIt(String operator) {
     JsonObject stage = showEnded(submit("keyed", "operator", operator), "count");
     String spill = finding("Spill");
-    assertThat(spill)
-        .contains("spilled " + format("bytes", sum(stage, "spilledBytes")), "instead of 2");
+    assertThat(spill).contains("spilled " + format("bytes", sum(stage, "spilledBytes")));
     assertThat(kinds()).doesNotContain("Skew");
-    int partitions = Integer.parseInt(group(spill, "into (\\d+) partitions"));
+    int partitions = 2 * Integer.parseInt(group(spill, "into (\\d+) times as many partitions"));
     assertThat(partitions).isLessThan(100);
 
     stage = showEnded(submit("keyed", "operator", operator, "partitions", partitions), "count");

@@ -38,6 +38,15 @@ finds('fetching is no other wait', stage(4, { fetchWaitNanos: 99e7, cpuNanos: 1e
 finds('a sixth of a core', stage(4, { cpuNanos: 16e7 }));
 finds('many tasks with work to do', stage(10_000));
 
+const adviceOnSlowest = (recordsRead) => {
+  const slowest = { partition: 1, executor: 'a', metrics: { ...slow, recordsRead } };
+  return diagnose(stage(8, {}, { recordsRead: 9000 }, { slowest })).find(
+    ({ kind }) => kind === 'Straggler',
+  ).advice;
+};
+expect('the second largest is slowest', adviceOnSlowest(8900).includes('more records'), true);
+expect('a usual one is slowest', adviceOnSlowest(1100).includes('more records'), false);
+
 const { betweenJobs } = await load('run/hotspots.js');
 const tries = [
   { started: 1, ended: 2 },

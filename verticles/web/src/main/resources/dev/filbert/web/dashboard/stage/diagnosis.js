@@ -145,13 +145,17 @@ function straggler(stage) {
   const { runNanos, recordsRead } = slowest.metrics;
   if (runNanos < Math.max(stragglerMillis(stage) * 1e6, LONG_NANOS)) return null;
   if (slowest.partition === largest.partition && skew(stage)) return null;
+  const least = Math.max(MIN_SKEWED_RECORDS, SKEW_RATIO * metrics.recordsRead.median);
   return {
     kind: 'Straggler',
     fact:
       `The attempt at ${where(slowest)} took ${nanos(runNanos)} for ` +
       `${plural(recordsRead, 'record')}, against medians of ${nanos(metrics.runNanos.median)} ` +
       `and ${count(metrics.recordsRead.median)}.`,
-    advice: 'Look for costly records, something that it waited for, or a slow machine.',
+    advice:
+      recordsRead >= least
+        ? 'It has more records than most, so spread them more evenly first.'
+        : 'Look for costly records, something that it waited for, or a slow machine.',
   };
 }
 

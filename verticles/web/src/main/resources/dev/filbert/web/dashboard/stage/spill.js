@@ -7,7 +7,7 @@ const MARGIN = 2;
 /** Keys that take more of a task's memory than this fill it when a few of them meet. */
 const LARGE_KEY_SHARE = 0.25;
 
-export function spill({ metrics, neediest, total, joins }) {
+export function spill({ metrics, neediest, joins }) {
   const { sum } = metrics.spilledBytes;
   if (sum === 0) return null;
   const spilled = `Tasks spilled ${bytes(sum)} to disk.`;
@@ -23,8 +23,9 @@ export function spill({ metrics, neediest, total, joins }) {
   if (keyBytes > LARGE_KEY_SHARE * allowedBytes) {
     advice = `One key takes about ${bytes(keyBytes)}, and more partitions do not divide a key. ${advice}`;
   } else if (neediest.metrics.shuffleBytesRead > 0 && !joins.some(isBroadcast)) {
-    const partitions = count(Math.ceil((total * enough) / allowedBytes));
-    advice = `Shuffle into ${partitions} partitions instead of ${count(total)}, or set ${memory}`;
+    // After a coalesce or a union, the shuffle's count is not the stage's, so only a factor is known.
+    const factor = count(Math.ceil(enough / allowedBytes));
+    advice = `Shuffle into ${factor} times as many partitions, or set ${memory}`;
   }
   return {
     kind: 'Spill',
