@@ -76,6 +76,7 @@ public final class Node {
               onFatal.accept("Code that it runs has closed its Vert.x.");
             }
           });
+      assembly.closeLater(Watchdog::haltIfCodeExits);
     }
   }
 

@@ -7,10 +7,17 @@ import dev.filbert.config.Settings;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.lang.ref.SoftReference;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javax.management.JMException;
+import javax.management.JMRuntimeException;
+import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -25,7 +32,7 @@ public final class Watchdog {
   /** How long what ran out of memory has to report that, or to let go of it. */
   private static final long SETTLE_NANOS = Duration.ofSeconds(2).toNanos();
 
-  private static final double FULL = 0.9;
+  private static final int CHUNK = 64 << 10;
   private static final int TERMINATED = 143;
 
   private static volatile boolean errorEscaped;
@@ -38,9 +45,13 @@ public final class Watchdog {
   private final boolean onlyExecutor;
   private final Consumer<String> stop;
 
-  /** The JVM clears it before any thread gets the error, which that thread may well swallow. */
+  /**
+   * The JVM clears it before any thread gets the error, which that thread may well swallow. It also
+   * does when clearing a user's soft references is enough.
+   */
   private SoftReference<Object> canary = new SoftReference<>(new Object());
 
+  private int knownErrors;
   private volatile boolean ending;
   private volatile boolean failed;
   private volatile long deadline;
@@ -71,6 +82,25 @@ public final class Watchdog {
     if (failure instanceof OutOfMemoryError) {
       errorEscaped = true;
     }
+  }
+
+  /**
+   * Makes a crash of a {@code System.exit} in code that the node runs. Nothing is blamed for an
+   * orderly exit, so that code would go on to end one node after another.
+   */
+  static void haltIfCodeExits() {
+    Thread.getAllStackTraces()
+        .forEach(
+            (thread, frames) -> {
+              // A signal does not pass through Runtime.exit, and the main thread is Filbert's own.
+              if (!thread.getName().equals("main")
+                  && Stream.of(frames)
+                      .anyMatch(at -> at.toString().contains("java.lang.Runtime.exit("))) {
+                System.err.println(
+                    "The node is halted: " + thread.getName() + " called System.exit.");
+                Runtime.getRuntime().halt(1);
+              }
+            });
   }
 
   /** Stops the node, which cannot go on. */
@@ -108,9 +138,38 @@ public final class Watchdog {
       return errorEscaped;
     }
     LockSupport.parkNanos(SETTLE_NANOS);
-    jvm.gc();
     canary = new SoftReference<>(new Object());
-    return onlyExecutor || jvm.totalMemory() - jvm.freeMemory() > FULL * jvm.maxMemory();
+    return hasRunOut();
+  }
+
+  /** Whether an error was thrown since the last call, from which this node must not go on. */
+  boolean hasRunOut() {
+    int errors = heapErrors();
+    boolean thrown = errors > knownErrors;
+    knownErrors = errors;
+    return thrown && (onlyExecutor || !hasRoom());
+  }
+
+  /** How often the heap has run out. Only the JVM's report has that, and not before the first. */
+  private int heapErrors() {
+    try {
+      var commands = new ObjectName("com.sun.management:type=DiagnosticCommand");
+      Object report =
+          ManagementFactory.getPlatformMBeanServer().invoke(commands, "vmInfo", null, null);
+      Matcher count = Pattern.compile("java_heap_errors=(\\d+)").matcher(report.toString());
+      return count.find() ? Integer.parseInt(count.group(1)) : 0;
+    } catch (JMException | JMRuntimeException | OutOfMemoryError unknown) {
+      return knownErrors + 1;
+    }
+  }
+
+  /** Takes a tenth of the heap for a moment, since the JVM counts soft references as used. */
+  private boolean hasRoom() {
+    try {
+      return new byte[(int) (jvm.maxMemory() / 10 / CHUNK)][CHUNK].length > 0;
+    } catch (OutOfMemoryError full) {
+      return false;
+    }
   }
 
   private void halt(byte[] note, int status) {

@@ -117,7 +117,7 @@ class LocalClusterTest {
     Set<Long> before = processesOf(filbert);
     Dataset<Long> one = filbert.newRun("fatal").range(0, 1, 1);
 
-    assertThatThrownBy(() -> one.foreach(n -> Runtime.getRuntime().halt(1)).await())
+    assertThatThrownBy(() -> one.foreach(n -> System.exit(0)).await())
         .isInstanceOf(JobFailedException.class);
 
     Waits.until("two children again", () -> processesOf(filbert).size() == 2);

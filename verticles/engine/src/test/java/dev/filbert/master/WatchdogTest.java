@@ -3,8 +3,10 @@ package dev.filbert.master;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.lang.ref.SoftReference;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
@@ -32,6 +34,26 @@ class WatchdogTest {
         assertThat(jvm.awaitExit()).isEqualTo(1);
         assertThat(jvm.output()).contains("It ran out of memory.");
       }
+    }
+  }
+
+  @Test
+  void anExecutorGoesOnWhenClearingSoftReferencesWasEnough() throws Exception {
+    try (Jvm jvm = new Jvm(List.of(), folder.resolve("soft"), Caching.class)) {
+      assertThat(jvm.awaitExit()).isZero();
+    }
+  }
+
+  static final class Caching {
+    private Caching() {}
+
+    public static void main(String[] args) {
+      var watchdog = new Watchdog(Duration.ofMillis(100), true, Watched::exit);
+      List<SoftReference<byte[]>> cache = new ArrayList<>();
+      for (int i = 0; i < 10_000; i++) {
+        cache.add(new SoftReference<>(new byte[1 << 16]));
+      }
+      System.exit(cache.get(0).get() == null && !watchdog.hasRunOut() ? 0 : 1);
     }
   }
 
