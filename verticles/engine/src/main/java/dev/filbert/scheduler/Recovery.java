@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -296,7 +297,7 @@ final class Recovery {
 
     private final Turn turn;
 
-    /** By stack trace hash, least recently seen first. */
+    /** By the hash of the class and frames, least recently seen first. */
     private final Map<Integer, Repeats> seen = new LinkedHashMap<>(16, 0.75f, true);
 
     FailureLog(Turn turn) {
@@ -311,7 +312,11 @@ final class Recovery {
         turn.warn(line);
         return;
       }
-      Repeats repeats = seen.computeIfAbsent(threw.stackTrace().hashCode(), hash -> new Repeats());
+      // The messages are left out, since they often quote the element.
+      List<String> frames =
+          threw.stackTrace().lines().filter(at -> at.startsWith("\tat ")).toList();
+      int kind = Objects.hash(threw.className(), frames);
+      Repeats repeats = seen.computeIfAbsent(kind, hash -> new Repeats());
       if (repeats.count == 0 || turn.hasPassed(FULL_EVERY, repeats.fullAt)) {
         repeats.fullAt = turn.now();
         repeats.count = 1;

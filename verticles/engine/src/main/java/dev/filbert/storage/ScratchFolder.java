@@ -86,9 +86,9 @@ public final class ScratchFolder {
   public UncheckedIOException writeFailure(IOException cause) {
     // The message of such an exception is a path, which differs from one try to the next.
     String reason =
-        cause instanceof FileSystemException refusal
-            ? Objects.requireNonNullElse(refusal.getReason(), cause.getClass().getSimpleName())
-            : cause.getMessage();
+        Objects.requireNonNullElse(
+            cause instanceof FileSystemException refusal ? refusal.getReason() : cause.getMessage(),
+            cause.getClass().getSimpleName());
     return new UncheckedIOException(
         "Cannot write in " + workDir + " (the setting work-dir): " + reason, cause);
   }

@@ -177,7 +177,7 @@ class AttemptsTest {
     story.fail("0.0");
     story.fail("0.1");
     story.pass(9_950);
-    story.fail("0.2");
+    story.end("0.2", Story.threw("other words", false));
     story.pass(50);
     story.fail("0.3");
 
@@ -185,7 +185,7 @@ class AttemptsTest {
     assertThat(log).hasSize(4);
     assertThat(log.get(0)).contains("at User.java:7");
     assertThat(log.get(1)).endsWith("no luck [repeat 1]").hasLineCount(1);
-    assertThat(log.get(2)).endsWith("no luck [repeat 2]");
+    assertThat(log.get(2)).endsWith("other words [repeat 2]");
     assertThat(log.get(3)).contains("at User.java:7");
   }
 
