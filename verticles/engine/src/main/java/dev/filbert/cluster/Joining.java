@@ -46,18 +46,34 @@ final class Joining {
       HazelcastInstance member =
           start(new Seeds(others.stream().map(Object::toString).toList(), null));
       if (member.getCluster().getMembers().size() > 1
-          || (mayFound && others.stream().noneMatch(Joining::answers))) {
+          || (mayFound && others.stream().noneMatch(Joining::answers))
+          || (mayFound && tries == 1 && isJoinedAsFirstSeed(member))) {
         return member;
       }
       member.getLifecycleService().terminate();
       HostAndPort seed = awaitAny(others);
-      // The first time, the seed may only just have started.
-      if (tries > 1) {
+      // At first, the seed may only just have started, or be starting over like this one.
+      if (tries > (mayFound ? 2 : 1)) {
         throw new IllegalStateException(
             "The node at %s did not admit this one, most likely because their secrets differ. Give every node the same FILBERT_SECRET."
                 .formatted(seed));
       }
     }
+  }
+
+  /** Seeds that start together may each end up alone. The first stays, for the others to join. */
+  private boolean isJoinedAsFirstSeed(HazelcastInstance member) throws InterruptedException {
+    if (cluster.seeds().stream().takeWhile(seed -> !isSelf(seed)).anyMatch(Joining::answers)) {
+      return false;
+    }
+    long start = System.nanoTime();
+    while (member.getCluster().getMembers().size() == 1) {
+      if (System.nanoTime() - start > SEED_PATIENCE.toNanos()) {
+        return false;
+      }
+      Thread.sleep(PROBE_PAUSE_MILLIS);
+    }
+    return true;
   }
 
   /** Joins the node that {@code owner} names, which is asked only once all else has started. */
