@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.SoftReference;
 import java.time.Duration;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -71,7 +72,10 @@ public final class Watchdog {
     Thread.setDefaultUncaughtExceptionHandler(
         (thread, failure) -> {
           notice(failure);
-          LoggerFactory.getLogger(Watchdog.class).error("{} died.", thread.getName(), failure);
+          // Work that outlasts the event loops, as for a cut-off upload, has nobody to answer.
+          if (!(ending && failure instanceof RejectedExecutionException)) {
+            LoggerFactory.getLogger(Watchdog.class).error("{} died.", thread.getName(), failure);
+          }
         });
     jvm.addShutdownHook(new Thread(this::beginEnding, "filbert-deadline"));
     BlockingPool.daemon("filbert-watchdog", this::watch).start();

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,7 +33,7 @@ class WatchdogTest {
         Jvm escaped = start("escaped")) {
       for (Jvm jvm : List.of(swallowed, escaped)) {
         assertThat(jvm.awaitExit()).isEqualTo(1);
-        assertThat(jvm.output()).contains("It ran out of memory.");
+        assertThat(jvm.output()).contains("It ran out of memory.").doesNotContain("late work");
       }
     }
   }
@@ -89,6 +90,8 @@ class WatchdogTest {
 
     private static void exit(String reason) {
       System.out.println(reason);
+      Thread.getDefaultUncaughtExceptionHandler()
+          .uncaughtException(Thread.currentThread(), new RejectedExecutionException("late work"));
       System.exit(1);
     }
   }
