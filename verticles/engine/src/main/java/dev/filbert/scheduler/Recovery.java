@@ -192,10 +192,14 @@ final class Recovery {
       stage.setback = new Stage.Setback(blamed, failure);
     }
     state.agenda.hold(reader.run, state.settings.resubmitDelay());
-    // Damage shows only when it is read, so a second case is taken for the loss of its storage.
-    boolean all = fetch.unreachable() || stage.distrusted.contains(holder.peer);
     String reason = "a fetch from " + holder + " failed";
-    loseOutputs(state, holder, writer -> all || writer.equals(fetch.writer()), reason);
+    loseOutputs(state, holder, it -> fetch.unreachable() || it.equals(fetch.writer()), reason);
+    // Damage shows only when it is read, so the last round must not depend on any old output.
+    if (!fetch.unreachable()
+        && stage.rounds > 0
+        && stage.rounds + 2 >= state.settings.maxStageRounds()) {
+      stage.parents().forEach(parent -> parent.loseOutputs(any -> true, "others were damaged"));
+    }
   }
 
   static void loseOutputs(
@@ -215,7 +219,6 @@ final class Recovery {
         if (setback != null) {
           stage.setback = null;
           stage.wave++;
-          setback.blamed().forEach(holder -> stage.distrusted.add(holder.peer));
           String failure = setback.latestFailure();
           if (!setback.blamed().stream().allMatch(ExecutorSession::isOrderly)
               && chargeRound(stage, failure)) {

@@ -2,7 +2,6 @@ package dev.filbert.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.filbert.id.Address;
 import dev.filbert.id.Epoch;
 import dev.filbert.id.StageId;
 import dev.filbert.protocol.Outcome.Threw;
@@ -17,7 +16,6 @@ import dev.filbert.scheduler.Placement.Pace;
 import dev.filbert.scheduler.RunGraph.ScheduledDataset;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -47,9 +45,6 @@ abstract sealed class Stage implements Comparable<Stage> permits MapStage, Resul
 
   /** The partitions that run alone, each with the turn in which an executor crashed under it. */
   final Map<Integer, Long> suspects = new HashMap<>();
-
-  /** The executors from which it could not read in earlier rounds. */
-  final Set<Address> distrusted = new HashSet<>();
 
   int missing;
   @Nullable TaskQueue queue;
@@ -203,7 +198,6 @@ abstract sealed class Stage implements Comparable<Stage> permits MapStage, Resul
   void finish() {
     unplan();
     required.clear();
-    distrusted.clear();
   }
 
   /** Stops it and kills its attempts. Its accepted outputs stay. */

@@ -94,6 +94,9 @@ final class Auditor {
   private boolean reportIsStale;
   private AttemptId onlyLoss;
 
+  /** That costs rounds, so a stage's first fetch failure may then come before its last. */
+  private boolean shuffleChanged;
+
   Auditor(World world, SchedulerSettings settings) {
     this.world = world;
     this.settings = settings;
@@ -123,6 +126,7 @@ final class Auditor {
       }
     } else if (effect instanceof Effect.Warn warning) {
       check(!world.faultless, "A good run logged a warning", warning);
+      shuffleChanged |= warning.text().contains("discards derived work");
     }
   }
 
@@ -153,6 +157,7 @@ final class Auditor {
       if (launch != null
           && ended.outcome() instanceof FetchFailed fetch
           && setBack.add(launch.stage())
+          && !shuffleChanged
           && !fetch.unreachable()) {
         onlyLoss = fetch.writer();
       }

@@ -109,18 +109,22 @@ class LostOutputsTest {
   }
 
   @Test
-  void aHolderWhoseOutputsAreUnreadableInASecondRoundLosesThemAll() {
+  void aStagesLastRoundReadsNoOutputThatMayBeDamaged() {
     story.lose("b");
-    run.job(run.shuffle(1, run.source(3)));
+    run.job(run.shuffle(1, run.source(4)));
     HeldOutput first = story.write("0.0", 0);
     HeldOutput second = story.write("0.1", 0);
-    story.write("0.2");
+    HeldOutput third = story.write("0.2", 0);
+    story.write("0.3");
     recompute(first, "1.0", 0);
-
     story.failFetch("1.0", second);
     story.pass(200);
+    story.write("0.1");
 
-    assertThat(story.last(StageSubmitted.class).missing()).containsExactly(0, 1, 2);
+    story.failFetch("1.0", third);
+    story.pass(200);
+
+    assertThat(story.last(StageSubmitted.class).missing()).containsExactly(0, 1, 2, 3);
   }
 
   @Test
