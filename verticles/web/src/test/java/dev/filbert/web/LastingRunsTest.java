@@ -101,8 +101,11 @@ class LastingRunsTest {
 
   @Test
   void aRestartOfTheFounderAndTheMergeAfterItLoseNothing() throws Exception {
-    try (var a = new NodeProcess(folder.resolve("a-node"), new JsonObject()).start();
+    // No beat of so long a lease tells its store that it has a peer.
+    try (var a =
+            new NodeProcess(folder.resolve("a-node"), JsonObject.of("runs.lease", "1h")).start();
         var b = new NodeProcess(folder.resolve("b-node"), joining(a)).start()) {
+      a.settings.remove("runs.lease");
       JsonObject keyA = JsonObject.of("program", "echo", "idempotencyKey", "a");
       JsonObject keyB = JsonObject.of("program", "echo", "idempotencyKey", "b");
       String ofA = a.submit(keyA);

@@ -53,8 +53,14 @@ record History(Context context, RunHost host, Peers peers, @Nullable RunStore st
   }
 
   /** The claim of the run that has an idempotency key, or an empty object. */
-  Future<JsonObject> claimOf(String key) {
-    return read(from -> from.findByKey(key))
+  Future<JsonObject> claimOf(String key, boolean forPeer) {
+    return read(from -> {
+          if (forPeer) {
+            // That peer may now take the key, so after a restart this host must wait for it.
+            from.notePeers(true);
+          }
+          return from.findByKey(key);
+        })
         .map(
             found ->
                 found

@@ -17,9 +17,9 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -38,12 +38,13 @@ final class Peers {
     void departed(String peer);
 
     /** The claim of the stored run that has an idempotency key, or an empty object. */
-    Future<JsonObject> claimOf(String key);
+    Future<JsonObject> claimOf(String key, boolean forPeer);
   }
 
   private static final int VERSION = 1;
   private static final int MAX_REMEMBERED_DEPARTURES = 1_000;
-  private static final long COMPANY_PATIENCE_MILLIS = 10_000;
+  private static final long COMPANY_PATIENCE_MILLIS = 20_000;
+  private static final int CLAIM_SURVEYS = 4;
   private static final long FIRST_REPEAT_MILLIS = 500;
   private static final long LAST_REPEAT_MILLIS = 32_000;
 
@@ -222,20 +223,34 @@ final class Peers {
   }
 
   /** The replies of this result getter and of every peer that answers in time, by their ids. */
-  Future<SortedMap<String, JsonObject>> survey(Operation operation, Request request) {
+  Future<NavigableMap<String, JsonObject>> survey(Operation operation, Request request) {
     return survey(JsonObject.of("operation", operation.name(), "request", request.json()));
   }
 
   /** Looks for an idempotency key in every store of the cluster. */
   Future<Optional<JsonObject>> findClaim(String key) {
-    boolean hadAnswerOfAll = !expectsCompany();
-    return survey(JsonObject.of("claim", key))
-        .map(replies -> replies.values().stream().filter(claim -> !claim.isEmpty()).findFirst())
+    return findClaim(key, CLAIM_SURVEYS);
+  }
+
+  /** Silence is no answer, so it asks again until a paused peer has woken or been removed. */
+  private Future<Optional<JsonObject>> findClaim(String key, int surveys) {
+    boolean wasWaiting = expectsCompany();
+    return survey(JsonObject.of("claim", key, "for", id))
         .compose(
-            found ->
-                found.isEmpty() && !hadAnswerOfAll
-                    ? company.future().compose(met -> findClaim(key))
-                    : Future.succeededFuture(found));
+            replies -> {
+              var found = replies.values().stream().filter(claim -> !claim.isEmpty()).findFirst();
+              boolean allAnswered =
+                  peers.keySet().stream().filter(this::knows).allMatch(replies::containsKey);
+              if (found.isPresent() || (!wasWaiting && (allAnswered || surveys == 1))) {
+                return Future.succeededFuture(found);
+              }
+              return wasWaiting
+                  ? company.future().compose(met -> findClaim(key, surveys))
+                  : context
+                      .owner()
+                      .timer(FIRST_REPEAT_MILLIS)
+                      .compose(later -> findClaim(key, surveys - 1));
+            });
   }
 
   /** Has every node publish events on its own bus, and tells whether anybody listens. */
@@ -244,8 +259,8 @@ final class Peers {
         .map(replies -> replies.values().stream().anyMatch(reply -> reply.getBoolean("heard")));
   }
 
-  private Future<SortedMap<String, JsonObject>> survey(JsonObject message) {
-    SortedMap<String, JsonObject> replies = new TreeMap<>();
+  private Future<NavigableMap<String, JsonObject>> survey(JsonObject message) {
+    NavigableMap<String, JsonObject> replies = new TreeMap<>();
     List<Future<?>> calls = new ArrayList<>();
     calls.add(serve(message).map(reply -> replies.put(id, reply)));
     peers.forEach(
@@ -308,7 +323,7 @@ final class Peers {
       heard(call);
       return Future.succeededFuture(new JsonObject());
     } else if (call.containsKey("claim")) {
-      return listener.claimOf(call.getString("claim"));
+      return listener.claimOf(call.getString("claim"), !id.equals(call.getString("for")));
     } else if (call.containsKey("relay")) {
       return listener
           .relayed(call.getString("relay"), call.getJsonArray("events"))

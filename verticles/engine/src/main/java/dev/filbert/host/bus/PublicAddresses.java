@@ -324,8 +324,8 @@ public final class PublicAddresses {
     }
 
     @Override
-    public Future<JsonObject> claimOf(String key) {
-      return history.claimOf(key);
+    public Future<JsonObject> claimOf(String key, boolean forPeer) {
+      return history.claimOf(key, forPeer);
     }
 
     @Override
