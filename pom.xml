@@ -5,7 +5,7 @@
 
   <groupId>dev.filbert</groupId>
   <artifactId>filbert-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Filbert</name>
   <description>Lazy datasets, stages and shuffles as Vert.x verticles clustered by Hazelcast.</description>
@@ -243,6 +243,8 @@
         <version>3.5.6</version>
         <configuration>
           <argLine>-Xmx2g -Dio.netty.leakDetection.level=paranoid</argLine>
+          <!-- Many tests mostly wait, for processes and timeouts. -->
+          <forkCount>2</forkCount>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <environmentVariables>
             <!-- Generated secrets must not land in the home folder of whoever runs the tests. -->
@@ -253,7 +255,7 @@
           <properties>
             <configurationParameters>
               junit.jupiter.execution.timeout.default = 3 m
-              jqwik.database = ${project.build.directory}/jqwik-database
+              jqwik.database = ${project.build.directory}/jqwik-database-${surefire.forkNumber}
               jqwik.reporting.onlyfailures = true
             </configurationParameters>
           </properties>

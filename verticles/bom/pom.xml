@@ -6,7 +6,7 @@
   <!-- No parent: whoever imports this must not inherit the versions of Filbert's own build. -->
   <groupId>dev.filbert</groupId>
   <artifactId>filbert-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>Matching versions of Filbert's libraries.</description>
 

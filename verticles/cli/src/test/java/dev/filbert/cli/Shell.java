@@ -1,10 +1,13 @@
 package dev.filbert.cli;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.filbert.host.program.ProgramFiles;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,9 +35,15 @@ final class Shell implements BeforeEachCallback, AfterEachCallback {
     if (home == null) {
       Path archive = Path.of(System.getProperty("filbert.archive"));
       Path folder = archive.normalize().resolveSibling("installation");
-      system("rm", "-rf", folder.toString());
-      Files.createDirectories(folder);
-      system("tar", "-xzf", archive.toString(), "-C", folder.toString());
+      // The JVMs that run the tests share it, and so its class-data archives.
+      try (var lock = FileChannel.open(Path.of(folder + ".lock"), CREATE, WRITE)) {
+        lock.lock();
+        if (folder.toFile().lastModified() <= archive.toFile().lastModified()) {
+          system("rm", "-rf", folder.toString());
+          Files.createDirectories(folder);
+          system("tar", "-xzf", archive.toString(), "-C", folder.toString());
+        }
+      }
       home = folder.resolve(archive.getFileName().toString().replace(".tar.gz", ""));
     }
     return home;
