@@ -33,10 +33,12 @@ public final class Link {
   /**
    * A piece of the stream or, with no bytes, only a sign of life.
    *
+   * @param sequence its number or, in a sign of life, that of the latest piece that was transmitted
    * @param ack the sequence number that the sender expects next
+   * @param gap whether the sender knows that this one has been overtaken
    * @param last whether this piece completes a batch of messages
    */
-  public record Frame(long sequence, long ack, boolean last, byte[] bytes) {
+  public record Frame(long sequence, long ack, boolean gap, boolean last, byte[] bytes) {
     private int weight() {
       return bytes.length + FRAME_OVERHEAD;
     }
@@ -50,11 +52,14 @@ public final class Link {
   private long unacknowledgedBytes;
   private int stalledTicks;
   private int idleTicks;
+  private long latestSent = -1;
+  private boolean peerHasGap;
   private boolean resendDue;
 
   private final Map<Long, Frame> early = new HashMap<>();
   private final List<byte[]> pieces = new ArrayList<>();
   private long expected;
+  private long latestSeen = -1;
   private long bytesToAcknowledge;
   private boolean ackDue;
   private long silentTicks;
@@ -70,7 +75,10 @@ public final class Link {
   public List<Frame> poll() {
     cutBatch();
     List<Frame> frames = new ArrayList<>();
-    if (resendDue) {
+    // A slow network has lost nothing, and repeats would only slow it further.
+    if (resendDue && peerHasGap) {
+      resendDue = false;
+      peerHasGap = false;
       unacknowledged.forEach(frame -> frames.add(withAck(frame)));
     }
     while (!waiting.isEmpty() && unacknowledgedBytes < WINDOW_BYTES) {
@@ -78,16 +86,16 @@ public final class Link {
       waitingBytes -= frame.weight();
       unacknowledgedBytes += frame.weight();
       unacknowledged.add(frame);
+      latestSent = frame.sequence;
       frames.add(withAck(frame));
     }
     if (frames.isEmpty() && ackDue) {
-      frames.add(new Frame(-1, expected, false, EMPTY));
+      frames.add(withAck(new Frame(latestSent, 0, false, false, EMPTY)));
     }
     if (!frames.isEmpty()) {
       bytesToAcknowledge = 0;
       idleTicks = 0;
     }
-    resendDue = false;
     ackDue = false;
     return frames;
   }
@@ -98,7 +106,10 @@ public final class Link {
     while (!unacknowledged.isEmpty() && unacknowledged.element().sequence < frame.ack) {
       unacknowledgedBytes -= unacknowledged.remove().weight();
       stalledTicks = 0;
+      resendDue = false;
     }
+    peerHasGap = frame.gap;
+    latestSeen = Math.max(latestSeen, frame.sequence);
     List<Message> messages = new ArrayList<>();
     if (frame.bytes.length > 0) {
       bytesToAcknowledge += frame.weight();
@@ -120,13 +131,16 @@ public final class Link {
   /** Lets a quarter of a heartbeat interval pass. */
   public void tick() {
     silentTicks++;
-    ackDue |= ++idleTicks >= TICKS_PER_BEAT || bytesToAcknowledge > 0;
+    ackDue |= ++idleTicks >= TICKS_PER_BEAT || bytesToAcknowledge > 0 || hasGap();
     if (!unacknowledged.isEmpty()) {
       // The peer acknowledges on its own next tick. After that, wait twice as long each time.
       int overdue = ++stalledTicks - 1;
-      resendDue |=
-          overdue > 1
-              && (Integer.bitCount(overdue) == 1 || overdue % MAX_TICKS_BETWEEN_RESENDS == 0);
+      if (overdue > 1
+          && (Integer.bitCount(overdue) == 1 || overdue % MAX_TICKS_BETWEEN_RESENDS == 0)) {
+        resendDue = true;
+        // Shows the peer what it should have by now.
+        ackDue = true;
+      }
     }
   }
 
@@ -141,7 +155,11 @@ public final class Link {
   }
 
   private Frame withAck(Frame frame) {
-    return new Frame(frame.sequence, expected, frame.last, frame.bytes);
+    return new Frame(frame.sequence, expected, hasGap(), frame.last, frame.bytes);
+  }
+
+  private boolean hasGap() {
+    return latestSeen >= expected;
   }
 
   private void cutBatch() {
@@ -152,7 +170,7 @@ public final class Link {
     for (int from = 0, to; from < batch.size(); from = to) {
       to = from + Math.min(FRAME_BYTES, batch.size() - from);
       byte[] piece = Arrays.copyOfRange(batch.array(), from, to);
-      Frame frame = new Frame(nextSequence++, 0, to == batch.size(), piece);
+      Frame frame = new Frame(nextSequence++, 0, false, to == batch.size(), piece);
       waiting.add(frame);
       waitingBytes += frame.weight();
     }

@@ -53,9 +53,6 @@ class LinkTest {
       exchange(ends.get(1), ends.get(0));
     }
     for (int side = 0; side < 2; side++) {
-      Link link = ends.get(side).link;
-      IntStream.range(0, 40).forEach(tick -> link.tick());
-      assertThat(link.poll()).as("left to resend").allMatch(frame -> frame.bytes().length == 0);
       assertThat(ends.get(side).received)
           .allMatch(Note::isIntact)
           .extracting(Note::number)
@@ -98,6 +95,30 @@ class LinkTest {
 
     assertThat(fromA).filteredOn(frame -> frame.bytes().length > 0).hasSize(1);
     assertThat(fromA).hasSize(40 / Link.TICKS_PER_BEAT);
+  }
+
+  @Test
+  void aSlowNetworkIsSentNothingTwice() {
+    List<End> ends = List.of(new End(), new End());
+    int pieces = 0;
+    for (int tick = 0; tick < 2000; tick++) {
+      for (int side = 0; side < 2; side++) {
+        End end = ends.get(side);
+        if (tick < 20) {
+          end.link.send(Note.of(tick));
+        }
+        if (tick % 30 == 29) {
+          end.take(end.inbound.remove(0));
+        }
+        end.link.tick();
+        List<Frame> frames = end.link.poll();
+        pieces += (int) frames.stream().filter(frame -> frame.bytes().length > 0).count();
+        ends.get(1 - side).inbound.addAll(frames);
+      }
+    }
+
+    assertThat(ends).allSatisfy(end -> assertThat(end.received).hasSize(20));
+    assertThat(pieces).isEqualTo(40);
   }
 
   private static List<Frame> exchange(End from, End to) {
