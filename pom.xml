@@ -34,6 +34,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- The scripts build into a folder of their own, so they can run beside a developer's build. -->
     <output.folder>target</output.folder>
+    <!-- Most tests are too short to repay the optimising compiler, so only hot loops get it. -->
+    <test.options>-XX:+UseSerialGC -XX:Tier4InvocationThreshold=200000 -XX:Tier4MinInvocationThreshold=50000 -XX:Tier4CompileThreshold=600000 -XX:Tier4BackEdgeThreshold=1000000</test.options>
     <formatter.version>1.28.0</formatter.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.* -Xep:ArrayRecordComponent:OFF -Xep:StringSplitter:OFF</errorprone.flags>
   </properties>
@@ -242,7 +244,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.6</version>
         <configuration>
-          <argLine>-Xmx2g -Dio.netty.leakDetection.level=paranoid</argLine>
+          <argLine>-Xmx2g -Dio.netty.leakDetection.level=paranoid ${test.options}</argLine>
           <!-- Many tests mostly wait, for processes and timeouts. -->
           <forkCount>2</forkCount>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>

@@ -177,7 +177,7 @@ public final class Log implements SLF4JServiceProvider {
           && Stream.of(failure.getStackTrace())
               .map(StackTraceElement::getClassName)
               .takeWhile(type -> type.startsWith("io.vertx."))
-              .anyMatch(type -> type.startsWith(BUS));
+              .anyMatch(type -> type.startsWith(BUS) || type.startsWith("io.vertx.core.net."));
     }
 
     /** False if it is a run's, and that run logs too much for the node to show it too. */
