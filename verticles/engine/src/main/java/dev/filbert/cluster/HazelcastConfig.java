@@ -24,6 +24,7 @@ final class HazelcastConfig {
   /** Hazelcast's own memory of lost members. {@link Seeds} keeps those that matter for longer. */
   private static final Duration REMEMBER_LOST_MEMBERS = Duration.ofSeconds(10);
 
+  private static final Duration MIN_CALL = Duration.ofSeconds(5);
   private static final Duration MAX_JOIN = Duration.ofSeconds(30);
   private static final Duration MAX_HANDOVER = Duration.ofSeconds(15);
 
@@ -80,6 +81,11 @@ final class HazelcastConfig {
         config,
         "max.no.heartbeat.seconds",
         Math.max(3 * beat, heartbeats.timeout().toSeconds() * 2 / 3));
+    // A call that a broken connection has lost holds up the bus, by default for two minutes.
+    set(
+        config,
+        "operation.call.timeout.millis",
+        Math.max(MIN_CALL.toMillis(), heartbeats.timeout().toMillis()));
     set(config, "merge.first.run.delay.seconds", 1);
     set(config, "merge.next.run.delay.seconds", 1);
     set(
