@@ -4,6 +4,7 @@ import dev.filbert.Program;
 import dev.filbert.RunOptions;
 import dev.filbert.host.program.Arguments;
 import dev.filbert.host.program.ExactArguments;
+import dev.filbert.host.program.ResultJson;
 import io.vertx.core.json.JsonObject;
 
 /**
@@ -14,6 +15,10 @@ import io.vertx.core.json.JsonObject;
 public record Submission(
     String name, Program program, JsonObject args, RunOptions options, boolean needsJson) {
   public Submission {
+    if (needsJson && program.resumable()) {
+      // As a later try reads them from the store, or a function that captures them would differ.
+      args = new JsonObject(ResultJson.encode(args));
+    }
     args = ExactArguments.of(args);
   }
 

@@ -146,6 +146,27 @@ class ResumedWritesTest extends Retries {
   }
 
   @Test
+  void aWriteIsKnownWhetherTheResultsThatItCapturesWereComputedOrRecalled() throws Exception {
+    Try<Void> program =
+        run -> {
+          var words = run.range(0, 3000, 3).map(n -> "word " + n % 7);
+          var counts = words.countByValue().await();
+          var all = run.broadcast(words.collect().await());
+          var groups = words.keyBy(String::length).groupByKey().collectAsMap().await();
+          String first = words.first().await();
+          return run.range(0, 1, 1)
+              .map(n -> first + counts.size() + all.value().size() + groups.size())
+              .write(new Appends())
+              .await();
+        };
+    tryWith(program);
+    tryWith(program);
+    releaseNewCode();
+    tryWith(program);
+    assertThat(rows()).containsExactly("word 0730001");
+  }
+
+  @Test
   void aWriteIsNotTakenForOneThatTheProgramHasLeftOut() throws Exception {
     Try<Void> seedThenAppend =
         run -> {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.filbert.Filbert;
 import dev.filbert.FilbertOptions;
+import dev.filbert.Parameter;
 import dev.filbert.Program;
 import dev.filbert.Run;
 import dev.filbert.log.Capture;
@@ -29,10 +30,19 @@ final class NodeProcess implements AutoCloseable {
 
   /** A job whose result is never the same twice, a wait for the file {@code gate}, and a write. */
   record Gated(boolean resumable) implements Program {
+    /** The first job captures them, and so is reused only if the store gives them back the same. */
+    @Override
+    public List<Parameter> parameters() {
+      return List.of(
+          Parameter.required("gate", Parameter.Type.STRING, ""),
+          Parameter.optional("step", Parameter.Type.INTEGER, "", 1L));
+    }
+
     @Override
     public Future<?> execute(Run run, JsonObject args) throws Exception {
       Path gate = Path.of(args.getString("gate"));
-      long first = run.range(0, 1, 1).map(n -> System.nanoTime()).first().await();
+      long first =
+          run.range(0, 1, 1).map(n -> System.nanoTime() + args.getLong("step")).first().await();
       System.out.println("It waits for its gate.");
       Files.writeString(Path.of(gate + ".first"), Long.toString(first));
       while (!Files.exists(gate)) {
