@@ -5,6 +5,7 @@ import com.hazelcast.cluster.MembershipListener;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.core.LifecycleEvent.LifecycleState;
 import com.hazelcast.logging.LogEvent;
+import com.hazelcast.spi.exception.RetryableException;
 import dev.filbert.config.Settings;
 import io.vertx.core.Vertx;
 import io.vertx.core.eventbus.EventBusOptions;
@@ -185,9 +186,12 @@ public final class ClusterMember {
     if (!leaving) {
       var record = event.getLogRecord();
       var logger = LoggerFactory.getLogger(ClusterMember.class);
-      (record.getLevel().equals(Level.SEVERE) ? logger.atWarn() : logger.atDebug())
-          .setCause(record.getThrown())
-          .log(record.getMessage());
+      Throwable cause = record.getThrown();
+      if (record.getLevel().equals(Level.SEVERE) && !(cause instanceof RetryableException)) {
+        logger.warn(record.getMessage(), cause);
+      } else {
+        logger.debug(record.getMessage(), cause);
+      }
     }
   }
 }

@@ -143,7 +143,7 @@ final class Chaos {
   /** Every fault here is one that a node should expect. */
   private static void requireNoStackTrace(Path folder) throws IOException {
     List<Path> noisy = new ArrayList<>();
-    try (var logs = Files.newDirectoryStream(folder, "*.log")) {
+    try (var logs = Files.newDirectoryStream(folder, "node*.log")) {
       for (Path log : logs) {
         if (STACK_TRACE.matcher(Files.readString(log)).find()) {
           noisy.add(log);

@@ -69,7 +69,10 @@ final class Dashboard
     if (!expectedErrors.isEmpty()) {
       browser.driver().get("about:blank");
     }
-    assertThat(browser.consoleErrors()).allMatch(error -> error.matches(expectedErrors));
+    // A page may ask for a stage just as a new try takes it away.
+    assertThat(browser.consoleErrors())
+        .filteredOn(error -> !error.matches(".*/stages/\\d+ .*status of 404.*"))
+        .allMatch(error -> error.matches(expectedErrors));
   }
 
   @Override
